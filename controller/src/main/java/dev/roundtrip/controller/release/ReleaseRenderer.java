@@ -21,20 +21,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 
-/** Renders one release of a chart against the cluster. */
-public final class ReleaseRenderer {
-    private final Renderer renderer;
-    private final Tree tree;
-    private final IntFunction<RenderRequest> requests;
-    private final LiveObjects live;
-
-    /** @param requests returns the request to upgrade from a given revision, or to install for revision 0 */
-    public ReleaseRenderer(Renderer renderer, Tree tree, IntFunction<RenderRequest> requests, LiveObjects live) {
-        this.renderer = renderer;
-        this.tree = tree;
-        this.requests = requests;
-        this.live = live;
-    }
+/**
+ * Renders one release of a chart against the cluster.
+ *
+ * @param requests returns the request to upgrade from a given revision, or to install for revision 0
+ */
+public record ReleaseRenderer(Renderer renderer, Tree tree, IntFunction<RenderRequest> requests, LiveObjects live) {
 
     /** Whether a release that has not been applied yet would now overwrite a generated value in the cluster. */
     public boolean isOutdated(ChartRelease release) {

@@ -18,19 +18,11 @@ import java.util.stream.Stream;
  * Caches packaged charts on disk, and evicts the least recently used. An entry is found only with the credentials that
  * downloaded it. Several renderers may share the folder.
  */
-final class ChartCache {
+record ChartCache(Path folder, long limit) {
     /** File names are digests that include the password. The salt prevents guessing it from them. */
     private static final String SALT = UUID.randomUUID().toString();
 
     private record Entry(File file, long used, long size) {}
-
-    private final Path folder;
-    private final long limit;
-
-    ChartCache(Path folder, long limit) {
-        this.folder = folder;
-        this.limit = limit;
-    }
 
     Optional<byte[]> get(ChartAddress address, String version, RepositoryCredentials credentials) throws IOException {
         try {

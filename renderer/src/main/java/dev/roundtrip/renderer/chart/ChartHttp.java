@@ -6,10 +6,11 @@ import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.net.WebClient;
 import dev.roundtrip.git.net.WebRequest;
 import dev.roundtrip.git.net.WebResponse;
-import dev.roundtrip.renderer.limits.Bytes;
+import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.limits.RenderLimits;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RepositoryCredentials;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -23,6 +24,7 @@ public final class ChartHttp {
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
     private static final int MAX_REDIRECTS = 10;
+    private static final int CHUNK = 256 << 10;
     private static final String TLS_ADVICE = "For a private certificate authority put ca.crt in the Secret of"
             + " spec.helm.secretRef; for a server without TLS write http:// or oci+http://";
 
@@ -93,10 +95,19 @@ public final class ChartHttp {
 
     /** Keeps a body of up to {@code limit} bytes. */
     Reader upTo(int limit) {
-        return body -> Bytes.read(body, limit, address.toString())
-                .orElseThrow(() -> failure(
-                        "the server sent more than %s. Check the URL, and list what the chart does not need in .helmignore"
-                                .formatted(RenderLimits.size(limit))));
+        return body -> {
+            ByteArrayOutputStream all = new ByteArrayOutputStream();
+            for (byte[] chunk = body.readNBytes(CHUNK); chunk.length > 0; chunk = body.readNBytes(CHUNK)) {
+                if (all.size() + chunk.length > limit) {
+                    throw failure(
+                            "the server sent more than %s. Check the URL, and list what the chart does not need in .helmignore"
+                                    .formatted(RenderLimits.size(limit)));
+                }
+                MemoryBudget.hold(address.toString(), 3L * chunk.length);
+                all.write(chunk);
+            }
+            return all.toByteArray();
+        };
     }
 
     /** Follows redirects, and returns a response of any other status. */

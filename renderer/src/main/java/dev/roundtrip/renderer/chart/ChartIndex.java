@@ -19,14 +19,8 @@ record ChartIndex(Map<String, Release> releases, String etag) {
         releases = Map.copyOf(releases);
     }
 
-    String url(String version) {
-        Release release = releases.get(version);
-        return release == null ? "" : release.url();
-    }
-
-    Instant created(String version) {
-        Release release = releases.get(version);
-        return time(release == null ? "" : release.created());
+    Release release(String version) {
+        return releases.getOrDefault(version, new Release("", ""));
     }
 
     /** Parses an RFC 3339 time. Returns the epoch for any other text. */

@@ -54,11 +54,13 @@ public final class ChartVersions {
     /** The download URL of {@code version}. As in Helm, the index may list it with or without a {@code v}. */
     String locate(ChartHttp http, String version) throws RenderException {
         ChartIndex index = index(http);
-        return index.url(inIndex(http, index, version));
+        return index.release(inIndex(http, index, version)).url();
     }
 
     private static String inIndex(ChartHttp http, ChartIndex index, String range) throws RenderException {
-        return newestOf(highest(http, range, index.releases().keySet()), index::created);
+        return newestOf(
+                highest(http, range, index.releases().keySet()),
+                version -> ChartIndex.time(index.release(version).created()));
     }
 
     /**

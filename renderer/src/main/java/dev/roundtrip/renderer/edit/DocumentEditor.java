@@ -17,19 +17,7 @@ public final class DocumentEditor {
     private static final int MOST_EDITS = 500;
     private static final String AFFECTS_OTHERS = "editing it in place would change other values";
 
-    private final Charset charset;
-    private final FileText original;
-    private final List<YamlReader.Document> before;
-    private final int index;
-    private final JsonNode wanted;
-
-    private DocumentEditor(byte[] file, int index, JsonNode wanted) {
-        this.charset = TextFiles.charsetOf(file);
-        this.original = new FileText(new String(file, charset));
-        this.before = YamlReader.documents("", file);
-        this.index = index;
-        this.wanted = wanted;
-    }
+    private DocumentEditor() {}
 
     /**
      * Returns the edited file. It is parsed again to verify that the document equals {@code wanted} and the others are
@@ -40,24 +28,23 @@ public final class DocumentEditor {
      * @throws YamlException if the file cannot be read
      */
     public static byte[] edit(byte[] file, int index, ObjectNode wanted) throws UneditableException {
-        return new DocumentEditor(file, index, wanted).edit();
-    }
-
-    /** Makes one change at a time and parses again after each, so that changes cannot overlap. */
-    private byte[] edit() throws UneditableException {
+        Charset charset = TextFiles.charsetOf(file);
+        FileText text = new FileText(new String(file, charset));
+        List<YamlReader.Document> before = YamlReader.documents("", file);
         Set<JsonNode> tried = new HashSet<>();
-        FileText text = original;
         try {
+            // Parse again after each change, so that changes cannot overlap.
             while (tried.size() < MOST_EDITS) {
                 byte[] bytes = text.chars().getBytes(charset);
                 List<YamlReader.Document> now = YamlReader.documents("", bytes);
-                if (!leavesOthers(now) || !tried.add(now.get(index).value())) {
+                if (!leavesOthers(before, now, index)
+                        || !tried.add(now.get(index).value())) {
                     break;
                 }
                 if (Json.same(now.get(index).value(), wanted)) {
                     return bytes;
                 }
-                YamlLayout layout = layout(text, now);
+                YamlLayout layout = layout(text, now, index);
                 Splices splices = new Splices(text, ValueFormatter.of(text, layout.root));
                 text = new NextEdit(text, layout, splices)
                         .within(layout.root, now.get(index).value(), wanted);
@@ -68,7 +55,7 @@ public final class DocumentEditor {
         throw new UneditableException(AFFECTS_OTHERS);
     }
 
-    private boolean leavesOthers(List<YamlReader.Document> now) {
+    private static boolean leavesOthers(List<YamlReader.Document> before, List<YamlReader.Document> now, int index) {
         return now.size() == before.size()
                 && now.get(index).value().isObject()
                 && IntStream.range(0, now.size())
@@ -76,7 +63,8 @@ public final class DocumentEditor {
                                 || now.get(i).value().equals(before.get(i).value()));
     }
 
-    private YamlLayout layout(FileText text, List<YamlReader.Document> documents) throws UneditableException {
+    private static YamlLayout layout(FileText text, List<YamlReader.Document> documents, int index)
+            throws UneditableException {
         int from = text.startOfLine(documents.get(index).line());
         int next = index + 1 < documents.size()
                 ? text.startOfLine(documents.get(index + 1).line())

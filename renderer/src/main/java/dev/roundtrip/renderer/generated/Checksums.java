@@ -19,18 +19,8 @@ import tools.jackson.databind.JsonNode;
  * <p>Under Helm, such a checksum is a hash of a second set of random values that was never stored. The checksum of an
  * adopted release therefore cannot be computed again. It is kept until the computed one changes.
  */
-final class Checksums {
+record Checksums(OutputDraft draft, LiveLookup live, Optional<GeneratedValues> previous) {
     private static final Pattern HASH = Pattern.compile("[0-9a-f]{8,128}");
-
-    private final OutputDraft draft;
-    private final LiveLookup live;
-    private final Optional<GeneratedValues> previous;
-
-    Checksums(OutputDraft draft, LiveLookup live, Optional<GeneratedValues> previous) {
-        this.draft = draft;
-        this.live = live;
-        this.previous = previous;
-    }
 
     /** A random value that only looks like a hash does not count. */
     static boolean isChecksum(OutputDraft draft, HelmOutput.Place place) {

@@ -1,15 +1,16 @@
 package dev.roundtrip.renderer.generated;
 
 import dev.roundtrip.renderer.compare.Pairing;
-import dev.roundtrip.renderer.compare.TreeDiff;
+import dev.roundtrip.renderer.compare.RenderDiff;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.DerivedValue;
 import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.template.CallLog;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /** The output of one Helm run. It includes the hook Secrets of other actions, because they may exist in the cluster. */
@@ -27,13 +28,10 @@ public record HelmOutput(List<RenderedObject> objects, CallLog log) {
     }
 
     List<Integer> secrets() {
-        List<Integer> secrets = new ArrayList<>();
-        for (int i = 0; i < objects.size(); i++) {
-            if (manifest(i).key().isSecret()) {
-                secrets.add(i);
-            }
-        }
-        return secrets;
+        return IntStream.range(0, objects.size())
+                .filter(i -> manifest(i).key().isSecret())
+                .boxed()
+                .toList();
     }
 
     /** The strings and numbers that differ in {@code other}, each with the value that it has there. */
@@ -43,7 +41,7 @@ public record HelmOutput(List<RenderedObject> objects, CallLog log) {
         for (int i = 0; i < partners.length; i++) {
             if (partners[i] >= 0 && !manifest(i).equals(other.manifest(partners[i]))) {
                 JsonNode theirs = other.manifest(partners[i]).tree();
-                for (TreeDiff.Difference difference : TreeDiff.of(manifest(i).tree(), theirs, _ -> true)) {
+                for (DerivedValue difference : RenderDiff.between(manifest(i), theirs, _ -> true)) {
                     JsonNode value = difference.path().get(theirs);
                     found.put(new Place(i, difference.path()), value.isContainer() ? "" : value.asString(""));
                 }

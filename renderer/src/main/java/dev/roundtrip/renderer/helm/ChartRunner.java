@@ -92,7 +92,7 @@ final class ChartRunner implements HelmRunner {
         return helm.attempt(staged(values.inChart(chart), overrides), values.documents());
     }
 
-    private ChartFiles staged(ChartFiles files, CallOverrides overrides) {
+    private ChartFiles staged(ChartFiles files, CallOverrides overrides) throws IOException {
         return isInstrumented()
                 ? files.with(rewritten)
                         .with(Map.of(

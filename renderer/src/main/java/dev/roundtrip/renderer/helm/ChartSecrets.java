@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds what is secret in a chart's output, by running the chart again with other secrets and other random values. */
-final class ChartSecrets {
+record ChartSecrets(ChartRunner runner, DecoyValues decoys, GeneratedValueKeeper.Result result) {
     private static final Set<FieldPath> IDENTITY = Set.of(
             FieldPath.of("apiVersion"),
             FieldPath.of("kind"),
@@ -35,16 +35,6 @@ final class ChartSecrets {
 
     /** Shorter generated values also occur by chance, so they are redacted only by their position. */
     private static final int SHORTEST = 6;
-
-    private final ChartRunner runner;
-    private final DecoyValues decoys;
-    private final GeneratedValueKeeper.Result result;
-
-    ChartSecrets(ChartRunner runner, DecoyValues decoys, GeneratedValueKeeper.Result result) {
-        this.runner = runner;
-        this.decoys = decoys;
-        this.result = result;
-    }
 
     boolean exist() {
         return runner.generates() || runner.readsSecrets() || !decoys.replaced().isEmpty();

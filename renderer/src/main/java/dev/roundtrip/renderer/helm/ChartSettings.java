@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  * Recognises ordinary settings, such as a replica count or an image tag, in a Secret or an encrypted file. Both the key
  * and the value must look like a setting: a short number alone could be a PIN, and a {@code digest} a password's.
  */
-final class ChartSettings {
+record ChartSettings(ChartWords chart) {
     private static final Pattern CREDENTIAL =
             Pattern.compile("(?i)pass|pwd|secret|token|key|pin(?![a-z]{2})|credential|salt|otp|cvv");
     private static final Pattern BETWEEN_WORDS = Pattern.compile("[^A-Za-z]++|(?<=[a-z])(?=[A-Z])");
@@ -22,12 +22,6 @@ final class ChartSettings {
             Set.of("name", "registry", "repository", "tag", "version", "digest", "policy");
     private static final Pattern IMAGE = Pattern.compile("(?!.*://)[\\w./:-]++(?:@sha256:\\p{XDigit}{64})?");
     private static final Pattern VERSION = Pattern.compile("v?\\d{1,4}(?:\\.\\d{1,4}){1,3}(?:-[a-z0-9.-]{1,20})?");
-
-    private final ChartWords chart;
-
-    ChartSettings(ChartWords chart) {
-        this.chart = chart;
-    }
 
     /** @param parent the key of the map that holds {@code key} */
     boolean isSetting(String parent, String key, String text) {

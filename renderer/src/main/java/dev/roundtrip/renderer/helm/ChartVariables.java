@@ -96,13 +96,13 @@ public final class ChartVariables {
             return document;
         }
         boolean secret = document.secret() || plaintext.wasEncrypted();
-        Envsubst template = secret ? Envsubst.forSecrets(variables, label) : new Envsubst(variables, label);
+        Envsubst envsubst = new Envsubst(variables, label, secret);
         List<JsonNode> trees = new ArrayList<>();
         Set<String> secretParts = new HashSet<>(document.secretParts());
         boolean differs = false;
         for (JsonNode each : ManifestFile.values(label, plaintext.bytes())) {
             List<String> secrets = secret ? SecretValues.scalars(each).toList() : List.of();
-            VariableReplacer replacement = new VariableReplacer(template, label, secrets);
+            VariableReplacer replacement = new VariableReplacer(envsubst, label, secrets);
             JsonNode tree = replacement.in(each);
             trees.add(tree);
             differs |= !tree.equals(each);

@@ -93,15 +93,12 @@ final class DecoyValues {
 
     private byte[] replaceSecrets(String label, byte[] yaml, Set<String> secrets, Set<String> parts)
             throws RenderException {
-        StringBuilder written = new StringBuilder();
-        boolean changed = false;
-        for (JsonNode document : ManifestFile.values(label, yaml)) {
-            JsonNode decoy = replaceSecrets(
-                    "", "", document, text -> secrets.contains(text) ? Decoys.of(text) : withDecoys(text, parts));
-            changed |= !decoy.equals(document);
-            written.append(written.isEmpty() ? "" : "---\n").append(new String(YamlWriter.write(decoy), UTF_8));
-        }
-        return changed ? written.toString().getBytes(UTF_8) : yaml;
+        UnaryOperator<String> decoyOf = text -> secrets.contains(text) ? Decoys.of(text) : withDecoys(text, parts);
+        List<JsonNode> written = ManifestFile.values(label, yaml);
+        List<JsonNode> decoys = written.stream()
+                .map(document -> replaceSecrets("", "", document, decoyOf))
+                .toList();
+        return decoys.equals(written) ? yaml : YamlWriter.writeAll(decoys.stream());
     }
 
     private String withDecoys(String text, Set<String> parts) {

@@ -10,8 +10,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Explains why Helm failed. Helm's own message is passed on, because a chart's author writes it for the user. */
-final class HelmErrors {
+/**
+ * Explains why Helm failed. Helm's own message is passed on, because a chart's author writes it for the user.
+ *
+ * @param chart as it is committed, with nothing decrypted
+ */
+record HelmErrors(ChartFiles chart, ChartWords words, ChartValues values, HelmOptions options) {
     private static final int MAX_LENGTH = 1500;
     private static final Pattern START = Pattern.compile("(?m)^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?");
     private static final Pattern TEMPLATE = Pattern.compile(
@@ -26,19 +30,6 @@ final class HelmErrors {
             "is forbidden: (User \"[\\w:.@-]+\" cannot \\w+ resource \"[\\w./-]+\" in API group \"[\\w.-]*\"(?: in the namespace \"[\\w-]+\")?)");
     private static final Pattern REFUSED_VALUE =
             Pattern.compile("(?m)(- at '[^']*': )'.*?'( does not match| is not valid)");
-
-    private final ChartFiles chart;
-    private final ChartWords words;
-    private final ChartValues values;
-    private final HelmOptions options;
-
-    /** @param chart as it is committed, with nothing decrypted */
-    HelmErrors(ChartFiles chart, ChartWords words, ChartValues values, HelmOptions options) {
-        this.chart = chart;
-        this.words = words;
-        this.values = values;
-        this.options = options;
-    }
 
     RenderException explain(Program.Failure failure, Workspace workspace) {
         Matcher start = START.matcher(failure.errors());

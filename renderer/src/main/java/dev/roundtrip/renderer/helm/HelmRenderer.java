@@ -106,7 +106,7 @@ public final class HelmRenderer {
             first = runner.first();
         }
         GeneratedValueKeeper.Result kept = keepGenerated(runner, first, live);
-        List<RenderedObject> templated = deployable(kept.run(), options);
+        List<RenderedObject> templated = deployable(kept.run(), helm);
         RenderResult definitions = crds.of(enabled, templated);
 
         ChartSecrets found = new ChartSecrets(runner, decoys, kept);
@@ -131,13 +131,11 @@ public final class HelmRenderer {
                 found.generatedValues(templated, options.namespace()));
     }
 
-    private static List<RenderedObject> deployable(HelmOutput run, HelmOptions options) {
+    private static List<RenderedObject> deployable(HelmOutput run, HelmRun helm) {
         return run.objects().stream()
                 .filter(object -> !ChartCrds.isMarker(object)
                         && (object.manifest().hookEvents().isEmpty()
-                                || HelmHooks.belongsTo(
-                                        options.previousRevision().isPresent(),
-                                        object.manifest().tree())))
+                                || helm.isNeeded(object.manifest().tree())))
                 .toList();
     }
 

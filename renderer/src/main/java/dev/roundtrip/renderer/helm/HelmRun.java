@@ -24,11 +24,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tools.jackson.core.JsonParser;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -37,24 +41,16 @@ import tools.jackson.databind.node.ObjectNode;
  * One dry run of {@code helm}. Its release history is kept in memory, so Helm reads only capabilities and
  * {@code lookup}s from the cluster. It therefore needs neither write access nor the chart's CRDs, and counts revisions
  * from the history that it is given.
+ *
+ * @param secret whether any of the values is secret
  */
-final class HelmRun {
+record HelmRun(RenderTools tools, HelmOptions options, boolean secret, HelmErrors errors) {
     private static final Pattern SOURCE = Pattern.compile("(?m)^---\n# Source: [^/\n]*/(.*)\n");
 
     private static final int TRIES = 3;
 
-    private final RenderTools tools;
-    private final HelmOptions options;
-    private final boolean secret;
-    private final HelmErrors errors;
-
-    /** @param secret whether any of the values is secret */
-    HelmRun(RenderTools tools, HelmOptions options, boolean secret, HelmErrors errors) {
-        this.tools = tools;
-        this.options = options;
-        this.secret = secret;
-        this.errors = errors;
-    }
+    /** The parts of Helm's output that are read. The rest repeats the whole chart and its values. */
+    record Release(@Nullable String manifest, @Nullable JsonNode hooks) {}
 
     HelmRun installing() {
         return new HelmRun(tools, options.installing(), secret, errors);
@@ -109,6 +105,16 @@ final class HelmRun {
             }
             return Optional.empty();
         }
+    }
+
+    /** Helm prints all hooks. Only those of this install or upgrade are needed, and those for deleting the release. */
+    boolean isNeeded(JsonNode object) {
+        JsonNode written = object.path("metadata").path("annotations").path("helm.sh/hook");
+        String action = upgrades() ? "upgrade" : "install";
+        Set<String> wanted = Set.of("pre-" + action, "post-" + action, "pre-delete", "post-delete");
+        Stream<String> events =
+                Stream.of(Json.text(written).toLowerCase(Locale.ROOT).split(",", -1));
+        return written.isMissingNode() || events.map(String::strip).anyMatch(wanted::contains);
     }
 
     private boolean upgrades() {
@@ -190,29 +196,12 @@ final class HelmRun {
         if (!printsRelease()) {
             return new String(output, UTF_8);
         }
-        JsonNode release = manifestsOf(output);
-        StringBuilder text = new StringBuilder(Json.text(release, "manifest"));
-        for (JsonNode hook : release.path("hooks")) {
+        Release release = Json.MAPPER.readValue(output, Release.class);
+        StringBuilder text = new StringBuilder(Objects.requireNonNullElse(release.manifest(), ""));
+        for (JsonNode hook : Objects.requireNonNullElse(release.hooks(), Json.ABSENT)) {
             text.append("---\n# Source: %s\n%s\n".formatted(Json.text(hook, "path"), Json.text(hook, "manifest")));
         }
         return text.toString();
-    }
-
-    /** Reads only the manifests and hooks. The rest of the release repeats the whole chart and its values. */
-    private static JsonNode manifestsOf(byte[] output) {
-        ObjectNode release = Json.object();
-        try (JsonParser parser = Json.MAPPER.createParser(output)) {
-            parser.nextToken();
-            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                parser.nextToken();
-                if (name.equals("manifest") || name.equals("hooks")) {
-                    release.set(name, parser.<JsonNode>readValueAsTree());
-                } else {
-                    parser.skipChildren();
-                }
-            }
-        }
-        return release;
     }
 
     private HelmOutput objects(ChartFiles chart, String printed) throws RenderException {
@@ -229,9 +218,7 @@ final class HelmRun {
                 continue;
             }
             List<RenderedObject> found = ManifestFile.templated(
-                    template,
-                    document.getBytes(UTF_8),
-                    object -> HelmHooks.belongsTo(upgrades(), object) || isNamedSecret(object));
+                    template, document.getBytes(UTF_8), object -> isNeeded(object) || isNamedSecret(object));
             counter.addAll(found);
             objects.addAll(found);
         }

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  * Checks the references in a {@code values.schema.json}. Helm resolves them against the root of the machine's file
  * system, so even a relative reference would read a file outside the chart.
  */
-final class SchemaReferences {
+record SchemaReferences(String file, boolean allowRemote, Set<URI> embedded) {
     private static final URI LOCATION = URI.create("file:/values.schema.json");
     private static final List<String> KEYWORDS = List.of("$ref", "$dynamicRef", "$recursiveRef", "$schema");
 
@@ -25,19 +25,10 @@ final class SchemaReferences {
     private static final Pattern DRAFT =
             Pattern.compile("https?://json-schema\\.org/(draft-0[467]/|draft/(2019-09|2020-12)/)?schema#?");
 
-    private final String file;
-    private final boolean allowRemote;
-    private final Set<URI> embedded = new HashSet<>();
-
-    private SchemaReferences(String file, boolean allowRemote) {
-        this.file = file;
-        this.allowRemote = allowRemote;
-    }
-
     static void check(ChartFiles chart, boolean allowRemote) throws RenderException {
         for (String prefix : chart.charts()) {
             String path = prefix + "values.schema.json";
-            SchemaReferences references = new SchemaReferences(chart.displayPath(path), allowRemote);
+            SchemaReferences references = new SchemaReferences(chart.displayPath(path), allowRemote, new HashSet<>());
             try {
                 MemoryBudget.parsing(chart.displayPath(path), chart.files().getOrDefault(path, new byte[0]), () -> {
                     JsonNode schema = Json.parseUntrusted(chart.text(path));

@@ -42,11 +42,7 @@ public final class BuildSecrets {
     private boolean copies;
 
     /** @param given the objects that are already rendered, if the build is an overlay on them */
-    public BuildSecrets(Sops sops, RenderResult given, KustomizeOptions options) {
-        this(sops, given, options, false);
-    }
-
-    private BuildSecrets(Sops sops, RenderResult given, KustomizeOptions options, boolean usesDecoys) {
+    public BuildSecrets(Sops sops, RenderResult given, KustomizeOptions options, boolean usesDecoys) {
         this.sops = sops;
         this.given = given;
         this.options = options;
@@ -79,7 +75,7 @@ public final class BuildSecrets {
             outsideSecrets |=
                     !field.startsWith("secretGenerator") && (role == Role.DATA || !plaintext.holdsOnlySecrets());
         }
-        if (hasSecrets || sops.decryption().hasKeys()) {
+        if (mayExist()) {
             committedFiles.add(committed);
             copies |= role == Role.PATCH
                     && COPYING_PATCH.matcher(new String(committed, UTF_8)).find();
@@ -94,6 +90,11 @@ public final class BuildSecrets {
                 || COPYING_PATCH.matcher(Json.print(kustomization)).find();
     }
 
+    /** Whether the build has secrets, or the keys to decrypt some. */
+    boolean mayExist() {
+        return hasSecrets || sops.decryption().hasKeys();
+    }
+
     public boolean mayHaveSpread() {
         return outsideSecrets || (hasSecrets && copies);
     }
@@ -102,7 +103,7 @@ public final class BuildSecrets {
     PublicWords publicWords() {
         Stream<String> objects = DecoySecrets.of(given).objects().stream()
                 .map(object -> new String(object.manifest().json(), UTF_8));
-        Stream<String> files = committedFiles.stream().map(bytes -> TextFiles.decode(bytes));
+        Stream<String> files = committedFiles.stream().map(TextFiles::decode);
         Stream<String> spec = Stream.concat(options.patches().stream(), options.images().stream())
                 .flatMap(SecretValues::scalars);
         // A generator writes these without any file naming them.

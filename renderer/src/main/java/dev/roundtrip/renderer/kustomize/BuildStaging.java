@@ -28,9 +28,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -82,6 +84,10 @@ final class BuildStaging {
     /** A location for a kustomization that Roundtrip generates. */
     Location freshLocation(String label, String folder) {
         return new Location(label, folder, workspace.fresh());
+    }
+
+    Optional<RenderSource.Kustomization> kustomizationIn(String folder) throws IOException, RenderException {
+        return RenderSource.Kustomization.in(revision, folder);
     }
 
     ObjectNode read(RenderSource.Kustomization source) throws IOException, RenderException {
@@ -188,7 +194,7 @@ final class BuildStaging {
                             : " leads back to a kustomization that includes it. Remove the entry"));
         }
         if (staged.add(folder)) {
-            RenderSource.Kustomization source = RenderSource.Kustomization.in(revision, folder)
+            RenderSource.Kustomization source = kustomizationIn(folder)
                     .orElseThrow(() -> new RenderException(
                             subject + " is a folder with no kustomization.yaml. Add one, or name its files"));
             ObjectNode kustomization = read(source);
@@ -234,6 +240,10 @@ final class BuildStaging {
 
     boolean mentionsLocalConfig() {
         return mentionsLocalConfig;
+    }
+
+    boolean usesDecoys() {
+        return secrets.usesDecoys();
     }
 
     boolean isRemote() {
@@ -333,7 +343,10 @@ final class BuildStaging {
                 "0");
     }
 
-    KustomizeBuild finish(RenderResult rendering, MatchCheck.Result matched) {
+    /** Skips the match check for the build with decoys, which is only used for comparison. */
+    KustomizeBuild finish(Location root, RenderResult rendering, @Nullable KustomizeBuild earlier) throws IOException {
+        MatchCheck.Result known = earlier == null ? MatchCheck.Result.NONE : earlier.matches();
+        MatchCheck.Result matched = secrets.usesDecoys() ? known : matches.run(this, root, known);
         RenderResult noticed = rendering.withAdded(notices, List.of()).withAdded(matched.notices(), List.of());
         return new KustomizeBuild(secrets.addTo(noticed), revision.inputs(), resources, patches, matched);
     }

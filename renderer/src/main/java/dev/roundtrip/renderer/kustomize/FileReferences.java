@@ -9,7 +9,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The fields in which Kustomize takes the name of a file, a folder or a URL. */
-public final class FileReferences {
+public record FileReferences(List<Field> fields) {
     public enum Role {
         /** A file of manifests, or a folder with a kustomization. */
         RESOURCE,
@@ -27,7 +27,7 @@ public final class FileReferences {
         String rewrite(String field, Role role, String reference) throws IOException, RenderException;
     }
 
-    private record Field(String path, Role role) {}
+    record Field(String path, Role role) {}
 
     static final FileReferences IN_KUSTOMIZATION = new FileReferences(
             new Field("resources", Role.RESOURCE),
@@ -57,10 +57,8 @@ public final class FileReferences {
             new Field("envs", Role.DATA),
             new Field("env", Role.DATA));
 
-    private final List<Field> fields;
-
     private FileReferences(Field... fields) {
-        this.fields = List.of(fields);
+        this(List.of(fields));
     }
 
     void rewrite(ObjectNode config, Rewriter rewriter) throws IOException, RenderException {

@@ -18,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * kustomization, with any patches applied. So Kustomize first builds it as plain objects, and runs it only after the
  * check.
  */
-final class KustomizePlugins {
+record KustomizePlugins(BuildStaging staging, BuildStaging.Location location) {
     static final List<String> FIELDS = List.of("generators", "transformers", "validators");
 
     /** Builds plugin configurations in their original order, including those that are marked as local config. */
@@ -27,14 +27,6 @@ final class KustomizePlugins {
              "patches": [{"target": {"annotationSelector": "config.kubernetes.io/local-config"},
                           "patch": "- {op: remove, path: /metadata/annotations/config.kubernetes.io~1local-config}"}]}
             """);
-
-    private final BuildStaging staging;
-    private final BuildStaging.Location location;
-
-    KustomizePlugins(BuildStaging staging, BuildStaging.Location location) {
-        this.staging = staging;
-        this.location = location;
-    }
 
     void gather(ObjectNode kustomization) throws IOException, RenderException {
         for (String field : FIELDS) {

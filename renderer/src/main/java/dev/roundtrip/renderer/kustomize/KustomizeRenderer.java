@@ -33,23 +33,17 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Builds kustomizations. An object that is unchanged since the {@code earlier} build keeps its instance. */
-public final class KustomizeRenderer {
-    private interface SecondBuild {
-        KustomizeBuild run() throws IOException, RenderException;
-    }
-
-    private final RenderTools tools;
-    private final Sops sops;
-
-    public KustomizeRenderer(RenderTools tools, Sops sops) {
-        this.sops = sops;
-        this.tools = tools;
+public record KustomizeRenderer(RenderTools tools, Sops sops) {
+    /** Stages and runs one build. It is called again with decoys if secrets may have spread. */
+    private interface Build {
+        KustomizeBuild run(BuildStaging staging) throws IOException, RenderException;
     }
 
     /** As in Flux, {@code overlay} is added to the kustomization itself, so its patches see names without the prefix. */
     public KustomizeBuild build(Tree tree, String folder, SpecOverlay overlay, @Nullable KustomizeBuild earlier)
             throws IOException, RenderException {
-        return build(tree, folder, overlay, earlier, false);
+        return withDerived(
+                tree, RenderResult.EMPTY, overlay, staging -> build(staging, folder, overlay, earlier, false));
     }
 
     /** Builds a kustomization that was found under a plain folder, unless nothing that it read has changed. */
@@ -57,59 +51,58 @@ public final class KustomizeRenderer {
             throws IOException, RenderException {
         return earlier != null && earlier.inputs().areUnchangedIn(tree)
                 ? earlier
-                : build(tree, folder, SpecOverlay.NONE, earlier, true);
+                : withDerived(
+                        tree,
+                        RenderResult.EMPTY,
+                        SpecOverlay.NONE,
+                        staging -> build(staging, folder, SpecOverlay.NONE, earlier, true));
     }
 
     /** Applies {@code overlay}, whose paths are relative to {@code folder}, to objects that are already rendered. */
     public KustomizeBuild overlay(
             Tree tree, String folder, RenderResult objects, SpecOverlay overlay, @Nullable KustomizeBuild earlier)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, objects, overlay.options());
-        KustomizeBuild build = overlay(tree, folder, objects, overlay, earlier, secrets);
-        return withDerived(
-                build,
-                secrets,
-                () -> overlay(tree, folder, DecoySecrets.of(objects), overlay, null, secrets.withDecoys()));
-    }
-
-    private KustomizeBuild overlay(
-            Tree tree,
-            String folder,
-            RenderResult objects,
-            SpecOverlay overlay,
-            @Nullable KustomizeBuild earlier,
-            BuildSecrets secrets)
-            throws IOException, RenderException {
-        try (Workspace workspace = workspace(objects)) {
-            BuildStaging staging = new BuildStaging(tools, secrets, new ConfinedTree(tree), workspace);
+        return withDerived(tree, objects, overlay, staging -> {
+            RenderResult given = staging.usesDecoys() ? DecoySecrets.of(objects) : objects;
             BuildStaging.Location location = staging.freshLocation(SpecOverlay.LABEL, folder);
             Map<ObjectKey, RenderedObject> origins = new HashMap<>();
-            long trees = objects.objects().stream()
+            long trees = given.objects().stream()
                     .mapToLong(object -> object.manifest().treeSize())
                     .sum();
             byte[] yaml = MemoryBudget.borrow(
-                    SpecOverlay.LABEL, 2 * trees, () -> asInput(objects, staging.temporaryNames(), origins));
+                    SpecOverlay.LABEL, 2 * trees, () -> asInput(given, staging.temporaryNames(), origins));
             ObjectNode kustomization = Json.object();
             kustomization.putArray("resources").add(staging.attach(location, SpecOverlay.LABEL, yaml));
             RenderResult built = run(staging, location, kustomization, overlay, origins, earlier);
-            Set<DerivedValue> derived = DerivedValues.relocated(objects.derived(), built.objects());
-            RenderResult overlaid = new RenderResult(built.objects(), objects.notices(), objects.secrets(), derived);
-            return finish(staging, location, overlaid.withAdded(built.notices(), List.of()), secrets, earlier);
-        }
+            Set<DerivedValue> derived = DerivedValues.relocated(given.derived(), built.objects());
+            RenderResult overlaid = new RenderResult(built.objects(), given.notices(), given.secrets(), derived);
+            return staging.finish(location, overlaid.withAdded(built.notices(), List.of()), earlier);
+        });
     }
 
     /** Marks the values that Kustomize computed from secrets. If one build cannot show that, a second is compared. */
-    private static KustomizeBuild withDerived(KustomizeBuild build, BuildSecrets secrets, SecondBuild second) {
-        RenderResult real = build.rendering();
+    private KustomizeBuild withDerived(Tree tree, RenderResult given, SpecOverlay overlay, Build build)
+            throws IOException, RenderException {
+        BuildSecrets secrets = new BuildSecrets(sops, given, overlay.options(), false);
+        KustomizeBuild first = inWorkspace(tree, secrets, build);
+        RenderResult real = first.rendering();
         Set<DerivedValue> derived = new HashSet<>(DerivedValues.ofSecretNames(real.objects()));
         if (secrets.mayHaveSpread()) {
             try {
-                derived.addAll(RenderDiff.between(real, second.run().rendering(), secrets.publicWords()));
+                KustomizeBuild second = inWorkspace(tree, secrets.withDecoys(), build);
+                derived.addAll(RenderDiff.between(real, second.rendering(), secrets.publicWords()));
             } catch (IOException | RenderException _) {
                 derived.addAll(RenderDiff.notPublic(real, secrets.publicWords()));
             }
         }
-        return build.with(real.withDerived(DerivedValues.outsideSecretData(derived)));
+        return first.with(real.withDerived(DerivedValues.outsideSecretData(derived)));
+    }
+
+    private KustomizeBuild inWorkspace(Tree tree, BuildSecrets secrets, Build build)
+            throws IOException, RenderException {
+        try (Workspace workspace = secrets.mayExist() ? Workspace.inMemory() : new Workspace(tools.scratch())) {
+            return build.run(new BuildStaging(tools, secrets, new ConfinedTree(tree), workspace));
+        }
     }
 
     /** Writes the objects as one YAML file, and fills {@code origins} with the object behind each document. */
@@ -126,48 +119,20 @@ public final class KustomizeRenderer {
         return YamlWriter.writeAll(documents.stream());
     }
 
-    private KustomizeBuild build(
-            Tree tree, String folder, SpecOverlay overlay, @Nullable KustomizeBuild earlier, boolean found)
+    private static KustomizeBuild build(
+            BuildStaging staging, String folder, SpecOverlay overlay, @Nullable KustomizeBuild earlier, boolean found)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, RenderResult.EMPTY, overlay.options());
-        return withDerived(
-                build(tree, folder, overlay, earlier, found, secrets),
-                secrets,
-                () -> build(tree, folder, overlay, null, found, secrets.withDecoys()));
-    }
-
-    private KustomizeBuild build(
-            Tree tree,
-            String folder,
-            SpecOverlay overlay,
-            @Nullable KustomizeBuild earlier,
-            boolean found,
-            BuildSecrets secrets)
-            throws IOException, RenderException {
-        ConfinedTree revision = new ConfinedTree(tree);
-        RenderSource.Kustomization source = RenderSource.Kustomization.in(revision, folder)
+        RenderSource.Kustomization source = staging.kustomizationIn(folder)
                 .orElseThrow(() ->
                         RenderException.retryable(ConfinedTree.displayPath(folder) + " changed while it was read"));
-        try (Workspace workspace = workspace(RenderResult.EMPTY)) {
-            BuildStaging staging = new BuildStaging(tools, secrets, revision, workspace);
-            ObjectNode kustomization = staging.read(source);
-            if (found && Json.text(kustomization, "kind").equals("Component")) {
-                String notice = folder + ": skipped, because a Component is built only by what includes it";
-                return staging.finish(new RenderResult(List.of(), List.of(notice)), MatchCheck.Result.NONE);
-            }
-            BuildStaging.Location location = staging.location(source);
-            staging.gather(location, kustomization);
-            RenderResult built = run(staging, location, kustomization, overlay, Map.of(), earlier);
-            return finish(staging, location, built, secrets, earlier);
+        ObjectNode kustomization = staging.read(source);
+        BuildStaging.Location location = staging.location(source);
+        if (found && Json.text(kustomization, "kind").equals("Component")) {
+            String notice = folder + ": skipped, because a Component is built only by what includes it";
+            return staging.finish(location, new RenderResult(List.of(), List.of(notice)), null);
         }
-    }
-
-    private Workspace workspace(RenderResult given) throws IOException, RenderException {
-        return sops.decryption().hasKeys()
-                        || !given.secrets().isEmpty()
-                        || !given.derived().isEmpty()
-                ? Workspace.inMemory()
-                : new Workspace(tools.scratch());
+        staging.gather(location, kustomization);
+        return staging.finish(location, run(staging, location, kustomization, overlay, Map.of(), earlier), earlier);
     }
 
     /** Returns the objects of the build, with a notice for each that is marked as local config. */
@@ -186,7 +151,10 @@ public final class KustomizeRenderer {
                     .add(staging.attach(location, location.label(), LocalConfig.transformer()));
         }
         staging.add(location, kustomization);
-        Map<ObjectKey, RenderedObject> before = byKey(earlier == null ? RenderResult.EMPTY : earlier.rendering());
+        Map<Manifest, Manifest> before = new HashMap<>();
+        if (earlier != null) {
+            earlier.rendering().objects().forEach(object -> before.put(object.manifest(), object.manifest()));
+        }
         List<RenderedObject> objects = new ArrayList<>();
         List<String> notices = new ArrayList<>();
         ObjectCounter counter = new ObjectCounter();
@@ -201,30 +169,10 @@ public final class KustomizeRenderer {
                 return;
             }
             Manifest manifest = ManifestFile.single(document, location.label());
-            RenderedObject same = before.get(manifest.key());
-            Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
+            Manifest kept = before.getOrDefault(manifest, manifest);
             objects.add(
                     counter.add(original == null ? new RenderedObject(kept, location.label()) : original.with(kept)));
         });
         return new RenderResult(objects, notices);
-    }
-
-    /** Skips the match check for the build with decoys, which is only used for comparison. */
-    private static KustomizeBuild finish(
-            BuildStaging staging,
-            BuildStaging.Location location,
-            RenderResult built,
-            BuildSecrets secrets,
-            @Nullable KustomizeBuild earlier)
-            throws IOException {
-        MatchCheck.Result known = earlier == null ? MatchCheck.Result.NONE : earlier.matches();
-        return staging.finish(
-                built, secrets.usesDecoys() ? known : staging.matches().run(staging, location, known));
-    }
-
-    private static Map<ObjectKey, RenderedObject> byKey(RenderResult rendering) {
-        Map<ObjectKey, RenderedObject> objects = new HashMap<>();
-        rendering.objects().forEach(object -> objects.put(object.manifest().key(), object));
-        return objects;
     }
 }

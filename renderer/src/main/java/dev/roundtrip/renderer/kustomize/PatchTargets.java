@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.renderer.files.Wildcard;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.Arrays;
 import java.util.List;
@@ -107,13 +106,9 @@ final class PatchTargets {
 
     /** The object that a strategic merge patch names, if the patch is a single document. */
     private static Optional<ObjectKey> subjectOf(JsonNode patch) {
-        try {
-            List<JsonNode> documents =
-                    YamlReader.values("", Json.text(patch, "patch").getBytes(UTF_8));
-            return documents.size() == 1 ? Optional.of(ObjectKey.of(documents.getFirst())) : Optional.empty();
-        } catch (YamlException _) {
-            return Optional.empty();
-        }
+        List<JsonNode> documents =
+                YamlReader.valuesIfYaml(Json.text(patch, "patch").getBytes(UTF_8));
+        return documents.size() == 1 ? Optional.of(ObjectKey.of(documents.getFirst())) : Optional.empty();
     }
 
     /** Whether the kustomization may change namespaces. Kustomize then also matches objects by their original one. */

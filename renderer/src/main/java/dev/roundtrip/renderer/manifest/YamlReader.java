@@ -72,6 +72,15 @@ public final class YamlReader {
         return documents(file, bytes).stream().map(Document::value).toList();
     }
 
+    /** Returns no values if the text is not YAML. */
+    public static List<JsonNode> valuesIfYaml(byte[] bytes) {
+        try {
+            return values("", bytes);
+        } catch (YamlException _) {
+            return List.of();
+        }
+    }
+
     private static boolean startsMarker(byte[] bytes, int at) {
         return at + 2 < bytes.length && bytes[at] == '-' && bytes[at + 1] == '-' && bytes[at + 2] == '-';
     }

@@ -54,47 +54,31 @@ public record HelmOptions(
     }
 
     public HelmOptions withChart(RemoteChart chart) {
-        return new HelmOptions(
-                releaseName,
-                namespace,
-                valuesFiles,
-                valuesFrom,
-                values,
-                Optional.of(chart),
-                credentials,
-                previousRevision,
-                cluster);
+        return with(Optional.of(chart), credentials, previousRevision, cluster);
     }
 
     public HelmOptions withCredentials(RepositoryCredentials credentials) {
-        return new HelmOptions(
-                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
+        return with(chart, credentials, previousRevision, cluster);
     }
 
     public HelmOptions upgrading(int previousRevision) {
-        return after(OptionalInt.of(previousRevision));
+        return with(chart, credentials, OptionalInt.of(previousRevision), cluster);
     }
 
     public HelmOptions installing() {
-        return after(OptionalInt.empty());
-    }
-
-    private HelmOptions after(OptionalInt previousRevision) {
-        return new HelmOptions(
-                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
+        return with(chart, credentials, OptionalInt.empty(), cluster);
     }
 
     public HelmOptions withCluster(ClusterAccess cluster) {
-        return new HelmOptions(
-                releaseName,
-                namespace,
-                valuesFiles,
-                valuesFrom,
-                values,
-                chart,
-                credentials,
-                previousRevision,
-                Optional.of(cluster));
+        return with(chart, credentials, previousRevision, Optional.of(cluster));
+    }
+
+    private HelmOptions with(
+            Optional<RemoteChart> remote,
+            RepositoryCredentials login,
+            OptionalInt after,
+            Optional<ClusterAccess> access) {
+        return new HelmOptions(releaseName, namespace, valuesFiles, valuesFrom, values, remote, login, after, access);
     }
 
     public boolean hasValues() {

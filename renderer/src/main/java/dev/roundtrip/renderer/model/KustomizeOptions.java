@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
  * @param substitute the variables, already merged with those of {@code substituteFrom}
  * @param substitutes whether variables are replaced at all, which may be wanted with none set, for their defaults
  * @param secretVariables the names in {@code substitute} whose values come from a Secret
- * @param notices what was passed over when these options were gathered, which the render reports with its own
+ * @param notices what was skipped while these options were read. The render reports them with its own
  */
 public record KustomizeOptions(
         List<JsonNode> patches,

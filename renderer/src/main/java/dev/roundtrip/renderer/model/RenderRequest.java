@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 /**
  * @param path a folder or a file, from the repository's root; {@code ./apps/} and {@code /apps} mean {@code apps}
  * @param helm used if the path holds a chart, or if it names one itself
- * @param inherited stretches of the chart's values that the caller knows to be secret, such as a parent GitSync's
+ * @param inherited parts of the chart's values that the caller knows to be secret, such as a parent GitSync's
  */
 public record RenderRequest(
         String path, KustomizeOptions kustomize, HelmOptions helm, Decryption decryption, Set<String> inherited) {

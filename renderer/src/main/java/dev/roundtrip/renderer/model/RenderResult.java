@@ -25,12 +25,8 @@ public record RenderResult(
         derived = Set.copyOf(derived);
     }
 
-    public RenderResult(List<RenderedObject> objects, List<String> notices, Set<String> secrets) {
-        this(objects, notices, secrets, Set.of());
-    }
-
     public RenderResult(List<RenderedObject> objects, List<String> notices) {
-        this(objects, notices, Set.of());
+        this(objects, notices, Set.of(), Set.of());
     }
 
     public RenderResult with(List<RenderedObject> changed) {

@@ -7,7 +7,7 @@ import java.util.Set;
  *
  * @param label what messages call it, as in {@code Secret shop-values, key values.yaml}
  * @param secret whether its values are to be redacted
- * @param secretParts the stretches of its values that variables from a Secret put there
+ * @param secretParts the parts of its values that variables from a Secret put there
  */
 public record ValuesDocument(String label, String yaml, boolean secret, Set<String> secretParts) {
     public ValuesDocument {

@@ -1,6 +1,5 @@
 package dev.roundtrip.renderer.process;
 
-import dev.roundtrip.renderer.limits.Bytes;
 import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.limits.RenderLimits;
 import dev.roundtrip.renderer.model.RenderException;
@@ -135,10 +134,7 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
     private Optional<Outcome> await(Process process, long cap)
             throws InterruptedException, ExecutionException, RenderException {
         long deadline = System.nanoTime() + timeLimit.toNanos();
-        Future<byte[]> output =
-                inBackground(() -> Bytes.read(process.getInputStream(), outputLimit, who() + "'s output")
-                        .orElseThrow(() -> new RenderException("%s printed more than %s. %s"
-                                .formatted(who(), RenderLimits.size(outputLimit), ADVICE))));
+        Future<byte[]> output = inBackground(() -> outputOf(process));
         Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
         while (output.state() != Future.State.FAILED && (process.isAlive() || !output.isDone() || !errors.isDone())) {
             if (ProgramMemory.exceeds(process, cap)) {
@@ -160,6 +156,16 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         return OUT_OF_MEMORY.matcher(stderr).find()
                 ? Optional.empty()
                 : Optional.of(new Failure(process.exitValue(), stderr));
+    }
+
+    /** The program's loan covers this, because it needs several times the size of what it prints. */
+    private byte[] outputOf(Process process) throws IOException, RenderException {
+        byte[] output = process.getInputStream().readNBytes(outputLimit + 1);
+        if (output.length > outputLimit) {
+            throw new RenderException(
+                    "%s printed more than %s. %s".formatted(who(), RenderLimits.size(outputLimit), ADVICE));
+        }
+        return output;
     }
 
     private String who() {

@@ -8,7 +8,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
-import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.renderer.model.DerivedValue;
@@ -35,7 +34,7 @@ public final class DecoySecrets {
     private static final Pattern ASSIGNMENT = Pattern.compile("([\\w. -]++= *+)(?!=*+\\s*+$)(.*+)");
 
     /** By default {@code sops} also encrypts what identifies a manifest, which is no secret. */
-    private static final List<FieldPath> IDENTITY = List.of(
+    static final List<FieldPath> IDENTITY = List.of(
             FieldPath.of("apiVersion"),
             FieldPath.of("kind"),
             FieldPath.of("type"),
@@ -49,15 +48,16 @@ public final class DecoySecrets {
     private DecoySecrets() {}
 
     /** Returns {@code decrypted} with a decoy for each value that is encrypted in {@code part}. */
-    static byte[] of(String file, SopsPart part, byte[] decrypted) {
+    static byte[] of(SopsPart part, byte[] decrypted) {
         return switch (part.format()) {
             case CLEAR -> decrypted;
             case YAML, JSON ->
                 ofDocuments(
-                        documents(file, decrypted), documents(file, part.text().getBytes(UTF_8)));
+                        YamlReader.valuesIfYaml(decrypted),
+                        YamlReader.valuesIfYaml(part.text().getBytes(UTF_8)));
             case DOTENV, INI -> ofLines(decrypted, part.text());
             case BINARY -> {
-                List<JsonNode> documents = documents(file, decrypted);
+                List<JsonNode> documents = YamlReader.valuesIfYaml(decrypted);
                 boolean manifests = !documents.isEmpty() && documents.stream().allMatch(each -> each.has("kind"));
                 yield manifests ? ofDocuments(documents, List.of()) : ofLines(decrypted, "");
             }
@@ -170,9 +170,9 @@ public final class DecoySecrets {
     }
 
     private static String decoyOf(String text) {
-        StringBuilder decoyOf = new StringBuilder();
-        text.codePoints().map(DecoySecrets::next).forEach(decoyOf::appendCodePoint);
-        return decoyOf.toString().equals(text) && !text.isBlank() ? "x" : decoyOf.toString();
+        StringBuilder decoy = new StringBuilder();
+        text.codePoints().map(DecoySecrets::next).forEach(decoy::appendCodePoint);
+        return decoy.toString().equals(text) && !text.isBlank() ? "x" : decoy.toString();
     }
 
     private static int next(int c) {
@@ -182,14 +182,5 @@ public final class DecoySecrets {
             case '9' -> '1';
             default -> !Character.isLetterOrDigit(c) ? c : c < 128 ? c + 1 : 'x';
         };
-    }
-
-    /** Returns no documents if the file is not YAML. */
-    static List<JsonNode> documents(String file, byte[] bytes) {
-        try {
-            return YamlReader.values(file, bytes);
-        } catch (YamlException _) {
-            return List.of();
-        }
     }
 }

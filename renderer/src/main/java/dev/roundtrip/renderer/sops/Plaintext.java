@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.SecretValues;
 import java.util.Arrays;
@@ -13,7 +14,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** A file's decrypted content. */
 public final class Plaintext {
@@ -46,7 +46,7 @@ public final class Plaintext {
 
     /** Whether it is a file of Secrets and nothing else. */
     public boolean holdsOnlySecrets() {
-        List<JsonNode> documents = ifYaml("", bytes).toList();
+        List<JsonNode> documents = ifYaml(bytes).toList();
         return !documents.isEmpty()
                 && documents.stream().allMatch(each -> ObjectKey.of(each).isSecret());
     }
@@ -77,21 +77,17 @@ public final class Plaintext {
             case BINARY -> {
                 secrets.add(SecretValues.ofBytes(decrypted));
                 assigned(new String(decrypted, UTF_8)).forEach(secrets::add);
-                ifYaml(file, decrypted).flatMap(Plaintext::values).forEach(secrets::add);
+                ifYaml(decrypted).flatMap(Plaintext::values).forEach(secrets::add);
             }
             case CLEAR -> {}
         }
         return secrets;
     }
 
-    /** By default {@code sops} encrypts what identifies a manifest too, which is no secret. */
     private static Stream<String> values(JsonNode document) {
         List<String> decoded = SecretValues.ofSecret(document).toList();
-        if (document instanceof ObjectNode manifest && manifest.has("apiVersion") && manifest.has("kind")) {
-            manifest.remove(List.of("apiVersion", "kind", "type"));
-            if (manifest.path("metadata") instanceof ObjectNode metadata) {
-                metadata.remove(List.of("name", "namespace", "labels"));
-            }
+        if (document.has("apiVersion") && document.has("kind")) {
+            DecoySecrets.IDENTITY.forEach(path -> path.remove(document));
         }
         return Stream.concat(decoded.stream(), SecretValues.scalars(document));
     }
@@ -100,7 +96,7 @@ public final class Plaintext {
         return ASSIGNMENT.matcher(text).results().map(found -> found.group(2));
     }
 
-    private static Stream<JsonNode> ifYaml(String file, byte[] bytes) {
-        return DecoySecrets.documents(file, bytes).stream().filter(JsonNode::isObject);
+    private static Stream<JsonNode> ifYaml(byte[] bytes) {
+        return YamlReader.valuesIfYaml(bytes).stream().filter(JsonNode::isObject);
     }
 }

@@ -80,7 +80,7 @@ public final class Sops {
             whole.writeBytes(separator);
             whole.writeBytes(bytes);
             decoy.writeBytes(separator);
-            decoy.writeBytes(MemoryBudget.parsing(file, bytes, () -> DecoySecrets.of(file, part, bytes)));
+            decoy.writeBytes(MemoryBudget.parsing(file, bytes, () -> DecoySecrets.of(part, bytes)));
         }
         return new Plaintext(
                 whole.toByteArray(),

@@ -43,20 +43,14 @@ public final class Envsubst {
     private int depth;
     private long produced;
 
-    /** @param subject the document's name, for messages */
-    public Envsubst(Variables variables, String subject) {
-        this(variables, subject, false);
-    }
-
-    private Envsubst(Variables variables, String subject, boolean keepsDollars) {
+    /**
+     * @param subject the document's name, for messages
+     * @param keepsDollars for secret values, where {@code $$} is part of a password unless a brace follows
+     */
+    public Envsubst(Variables variables, String subject, boolean keepsDollars) {
         this.variables = variables;
         this.subject = subject;
         this.keepsDollars = keepsDollars;
-    }
-
-    /** For secret values, where {@code $$} is part of a password unless a brace follows. */
-    public static Envsubst forSecrets(Variables variables, String subject) {
-        return new Envsubst(variables, subject, true);
     }
 
     Expanded expand(String written) throws RenderException {

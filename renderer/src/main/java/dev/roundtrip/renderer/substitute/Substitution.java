@@ -73,7 +73,7 @@ public final class Substitution {
             return new Result(object.manifest(), List.of());
         }
         String subject = object.origin() + ", " + object.manifest().key();
-        VariableReplacer replacement = new VariableReplacer(new Envsubst(variables, subject), subject, secrets);
+        VariableReplacer replacement = new VariableReplacer(new Envsubst(variables, subject, false), subject, secrets);
         Manifest manifest = ManifestFile.single(replacement.in(tree), subject);
         return new Result(
                 manifest,

@@ -20,15 +20,15 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class VariableReplacer {
 
-    private final Envsubst template;
+    private final Envsubst envsubst;
     private final String subject;
     private final Collection<String> secrets;
     private final List<DerivedValue> places = new ArrayList<>();
     private ObjectKey object = ObjectKey.of(Json.ABSENT);
 
     /** @param secrets decrypted values. A message must not quote a part of one that only looks like a variable */
-    public VariableReplacer(Envsubst template, String subject, Collection<String> secrets) {
-        this.template = template;
+    public VariableReplacer(Envsubst envsubst, String subject, Collection<String> secrets) {
+        this.envsubst = envsubst;
         this.subject = subject;
         this.secrets = secrets;
     }
@@ -82,7 +82,7 @@ public final class VariableReplacer {
     }
 
     private Envsubst.Expanded expand(FieldPath path, String text) throws RenderException {
-        Envsubst.Expanded expanded = template.expand(text);
+        Envsubst.Expanded expanded = envsubst.expand(text);
         if (expanded.unset().isEmpty()) {
             return expanded;
         }

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,6 +19,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -84,7 +83,7 @@ public final class Instrumentation {
     }
 
     /** The file that the rewritten templates call. */
-    public String functions(CallOverrides overrides) {
+    public String functions(CallOverrides overrides) throws IOException {
         ObjectNode rewrites = Json.object();
         ArrayNode rules = rewrites.putArray("rules");
         snippets.forEach((snippet, action) -> {
@@ -96,7 +95,9 @@ public final class Instrumentation {
                     .put("pattern", ByteStrings.encode(ByteStrings.of(pattern)))
                     .put("action", ByteStrings.encode(ByteStrings.of(rewriter.apply(snippet, 0, snippet.length()))));
         });
-        return library() + constant("choices", overrides.json()) + constant("rewrites", rewrites);
+        String library =
+                IOUtils.toString(Objects.requireNonNull(Instrumentation.class.getResource("functions.tpl")), UTF_8);
+        return library + constant("choices", overrides.json()) + constant("rewrites", rewrites);
     }
 
     private String rewrite(String file, String path, String text, Set<String> stateful) {
@@ -182,13 +183,5 @@ public final class Instrumentation {
 
     private static String constant(String name, ObjectNode json) {
         return "{{ define \"roundtrip.%s\" }}%s{{ end }}\n".formatted(name, Json.print(json));
-    }
-
-    private static String library() {
-        try (InputStream file = Objects.requireNonNull(Instrumentation.class.getResourceAsStream("functions.tpl"))) {
-            return new String(file.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -216,7 +216,7 @@ class DerivedValuesTest {
     void secretsThatStayInSecretsNeedNoSecondBuild() throws Exception {
         encrypt("db.yaml", SECRET);
         Sops sops = new Sops(new RenderTools(project.scratch, false), new Decryption(List.of(keyFile)));
-        BuildSecrets secrets = new BuildSecrets(sops, RenderResult.EMPTY, KustomizeOptions.NONE);
+        BuildSecrets secrets = new BuildSecrets(sops, RenderResult.EMPTY, KustomizeOptions.NONE, false);
 
         secrets.open(
                 "db.yaml",

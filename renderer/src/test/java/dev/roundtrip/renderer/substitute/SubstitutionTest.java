@@ -49,7 +49,9 @@ class SubstitutionTest {
             ${path//\\//-}                          | a-b-c.tar.gz
             """)
     void expands(String text, String expanded) throws Exception {
-        assertThat(new Envsubst(Variables.of(OPTIONS), "a.yaml").expand(text).text())
+        assertThat(new Envsubst(Variables.of(OPTIONS), "a.yaml", false)
+                        .expand(text)
+                        .text())
                 .isEqualTo(expanded);
     }
 
