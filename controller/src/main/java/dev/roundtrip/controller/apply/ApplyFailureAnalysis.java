@@ -17,18 +17,19 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Finds out, by dry runs alone, whether anything can be done about a refused update. */
-public final class ApplyFailureAnalysis {
+public record ApplyFailureAnalysis(ApiServer api, WriteView view, Manifest target, String sync) {
     public sealed interface Remedy {}
 
-    /** Only immutable fields are in the way, the new object is valid, and it is marked for this. */
+    /** Only immutable fields prevent the update, the new object is valid, and its annotation allows replacing it. */
     public record Replace() implements Remedy {}
 
-    /** The update is refused only beside a kept value, and passes with these fields held back. */
+    /** The update is invalid only together with a kept value. It passes if these fields are held back. */
     public record HoldBack(ObjectState state) implements Remedy {}
 
     private static final Set<String> MUTABLE_IN_STATEFUL_SET = Set.of(
@@ -40,21 +41,9 @@ public final class ApplyFailureAnalysis {
             "persistentVolumeClaimRetentionPolicy",
             "minReadySeconds");
 
-    private final ApiServer api;
-    private final WriteView view;
-    private final Manifest target;
-    private final String sync;
-
-    public ApplyFailureAnalysis(ApiServer api, WriteView view, Manifest target, String sync) {
-        this.api = api;
-        this.view = view;
-        this.target = target;
-        this.sync = sync;
-    }
-
     /**
-     * What is known of an existing object, which is sized up first if Roundtrip has never written it. One that took the
-     * place of a written one is not: adopting it would make a conflict of each field that history gives to Git.
+     * The state of an existing object, which is adopted first if Roundtrip has never written it. An object that has
+     * replaced a written one is not adopted, because every field that is known to be Git's would become a conflict.
      */
     public static ObjectState stateFor(WriteView view, Manifest target) {
         ObjectState state = view.state();
@@ -66,46 +55,40 @@ public final class ApplyFailureAnalysis {
                 : state;
     }
 
-    /** Throws if there is no remedy: a {@link Refusal}, or the server's own words. */
+    /** @throws Refusal or the API server's {@link ApiException} if there is no remedy */
     public Remedy of(ApiException refusal) {
         ObjectNode live = Objects.requireNonNull(view.live());
-        List<String> frozen = immutableFields(refusal, live);
-        if (!frozen.isEmpty()) {
+        List<String> immutable = immutableFields(refusal, live);
+        if (!immutable.isEmpty()) {
             requireValidAlone();
             if (WritePolicy.allowsReplacing(target.tree())) {
                 return new Replace();
             }
             throw new Refusal(
                     "%s cannot be changed. Keep the old value, rename the object, or annotate it with %s: \"true\" to have it deleted and created again"
-                            .formatted(String.join(", ", frozen), MetadataKeys.REPLACE));
+                            .formatted(String.join(", ", immutable), MetadataKeys.REPLACE));
         }
         ObjectState state = stateFor(view, target);
-        List<ObjectState> retreats = refusal.isRefusal() ? ObjectPlanner.fallbacks(state, target) : List.of();
-        if (!retreats.isEmpty()
+        List<ObjectState> fallbacks = refusal.isRefusal() ? ObjectPlanner.fallbacks(state, target) : List.of();
+        if (!fallbacks.isEmpty()
                 && passes(() -> GuardedPatch.send(
                         api,
                         view.path() + "?dryRun=All",
                         ObjectPlanner.patchWithoutKeptFields(state, target, live),
                         view.version()))) {
-            for (ObjectState retreat : retreats) {
-                if (passes(() -> new ObjectWriter(api, view, target, sync).dryRun(retreat))) {
-                    return new HoldBack(retreat);
+            for (ObjectState fallback : fallbacks) {
+                if (passes(() -> new ObjectWriter(api, view, target, sync).dryRun(fallback))) {
+                    return new HoldBack(fallback);
                 }
             }
         }
         throw refusal;
     }
 
-    /** Throws what the server has against the manifest as a new object, other than that the old one is there. */
+    /** Throws if the manifest would be refused as a new object, for any reason except that the old one exists. */
     private void requireValidAlone() {
-        String collection = view.path().substring(0, view.path().lastIndexOf('/'));
-        try {
-            api.create(collection + "?dryRun=All&fieldValidation=Strict", target.tree());
-        } catch (ApiException e) {
-            if (!ApiErrors.isAlreadyTaken(e)) {
-                throw e;
-            }
-        }
+        String path = ObjectWriter.collectionOf(view.path()) + "?dryRun=All&fieldValidation=Strict";
+        ApiException.unless(ApiErrors::isAlreadyTaken, () -> api.create(path, target.tree()));
     }
 
     private List<String> immutableFields(ApiException refusal, ObjectNode live) {
@@ -132,15 +115,7 @@ public final class ApplyFailureAnalysis {
         return fields.isEmpty() ? Stream.of(".spec") : fields.stream();
     }
 
-    private static boolean passes(Runnable dryRun) {
-        try {
-            dryRun.run();
-            return true;
-        } catch (ApiException e) {
-            if (!e.isRefusal()) {
-                throw e;
-            }
-            return false;
-        }
+    private static boolean passes(Supplier<ObjectNode> dryRun) {
+        return ApiException.unless(ApiException::isRefusal, dryRun).isPresent();
     }
 }

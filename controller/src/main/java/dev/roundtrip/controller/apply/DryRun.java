@@ -14,44 +14,28 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Dry-runs the objects of a commit, and tells a real refusal from one that the rest of the commit would cure. */
-public final class DryRun {
+/** Dry-runs the objects of a commit. A refusal is ignored if the rest of the commit may remove its cause. */
+public record DryRun(ApiServer api, GitSync sync, DesiredState desired, Set<ObjectKey> changing, boolean hooksFirst) {
     private static final Set<String> GRANT_OR_LIMIT = Set.of(
             "Namespace", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ResourceQuota", "LimitRange");
 
-    private final ApiServer api;
-    private final String sync;
-    private final String targetNamespace;
-    private final DesiredState declaration;
-    private final Set<ObjectKey> changing;
-    private final boolean hooksFirst;
-
-    public DryRun(ApiServer api, GitSync sync, DesiredState declaration, Set<ObjectKey> changing, boolean hooksFirst) {
-        this.api = api;
-        this.sync = sync.id();
-        this.targetNamespace = sync.targetNamespace();
-        this.declaration = declaration;
-        this.changing = changing;
-        this.hooksFirst = hooksFirst;
-    }
-
     /**
-     * What the server would make of a manifest, or empty if that cannot be known beforehand.
+     * The object as the API server would store it, or empty if that cannot be known in advance.
      *
      * @throws Refusal or {@link ApiException} if the real write would fail
      */
     public Optional<ObjectNode> of(WriteView view, Manifest target) {
-        if (declaration.definitionOf(target.key()).filter(changing::contains).isPresent()) {
+        if (desired.definitionOf(target.key()).filter(changing::contains).isPresent()) {
             return Optional.empty();
         }
         ObjectNode live = view.live();
         ObjectState state = live == null ? null : ApplyFailureAnalysis.stateFor(view, target);
-        ObjectWriter writer = new ObjectWriter(api, view, target, sync);
+        ObjectWriter writer = new ObjectWriter(api, view, target, sync.id());
         try {
             return Optional.of(
                     state == null
                             ? ObjectWriter.create(
-                                    api, view.path(), ObjectWriter.withOwner(target.tree(), sync), true, true)
+                                    api, view.path(), ObjectWriter.withOwner(target.tree(), sync.id()), true, true)
                             : writer.dryRun(state));
         } catch (ApiException e) {
             if (isInconclusive(e, target.key())) {
@@ -60,9 +44,9 @@ public final class DryRun {
             if (state == null) {
                 throw e;
             }
-            return new ApplyFailureAnalysis(api, view, target, sync).of(e)
-                            instanceof ApplyFailureAnalysis.HoldBack(ObjectState retreat)
-                    ? Optional.of(writer.dryRun(retreat))
+            return new ApplyFailureAnalysis(api, view, target, sync.id()).of(e)
+                            instanceof ApplyFailureAnalysis.HoldBack(ObjectState fallback)
+                    ? Optional.of(writer.dryRun(fallback))
                     : Optional.empty();
         }
     }
@@ -73,7 +57,7 @@ public final class DryRun {
         if (e.isConflict()
                 || ApiErrors.isUnknownKind(e)
                 || ApiErrors.isWebhookUnavailable(e)
-                || ApiErrors.isMissingNamespace(e, targetNamespace)) {
+                || ApiErrors.isMissingNamespace(e, sync.targetNamespace())) {
             return true;
         }
         // A hook may create what is missing, or delete what is immutable.

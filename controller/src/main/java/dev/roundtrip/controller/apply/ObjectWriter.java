@@ -26,31 +26,19 @@ import tools.jackson.databind.node.ObjectNode;
  * Sends a manifest to the server. Dry runs, {@code diff} and real writes all come here, and so make the same requests.
  * An ordinary change is one server-side apply.
  */
-public final class ObjectWriter {
-    /** @param patched whether it took a patch, after which an apply has yet to take ownership of the fields */
+public record ObjectWriter(ApiServer api, WriteView view, Manifest target, String sync) {
+    /** @param patched whether the write was a patch, which an apply must follow to take ownership of the fields */
     public record Written(ObjectNode answer, boolean patched) {}
 
-    /** The server may name a field only once another is out of the way. */
+    /** The API server may report an invalid field only after another one has been fixed. */
     private static final int TRIES = 4;
-
-    private final ApiServer api;
-    private final WriteView view;
-    private final Manifest target;
-    private final String sync;
-
-    public ObjectWriter(ApiServer api, WriteView view, Manifest target, String sync) {
-        this.api = api;
-        this.view = view;
-        this.target = target;
-        this.sync = sync;
-    }
 
     /** Adds the annotation that names the GitSync which owns the object. */
     public static ObjectNode withOwner(ObjectNode body, String sync) {
         body.withObjectProperty("metadata").withObjectProperty("annotations").put(MetadataKeys.SYNC, sync);
         return body;
     }
-    /** Creates an object, or applies all of {@code body} over one that Roundtrip does not follow, such as a hook's. */
+    /** Creates an object, or applies all of {@code body} over one that is not in the inventory, such as a hook. */
     public static ObjectNode create(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
         if (DuplicateItems.preventApply(body)) {
             String query = "?fieldValidation=Strict&fieldManager=" + ApiServer.MANAGER + (dryRun ? "&dryRun=All" : "");
@@ -59,7 +47,7 @@ public final class ObjectWriter {
         return apply(api, path, body, force, dryRun);
     }
 
-    /** A server-side apply, without those nulls that the server refuses here and drops from any other write. */
+    /** A server-side apply. Nulls that the server refuses in an apply, but drops from other writes, are left out. */
     public static ObjectNode apply(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
         if (!CloudKinds.isCustom(ObjectKey.of(body))) {
             BlankFields.dropFromKeys(body);
@@ -75,7 +63,7 @@ public final class ObjectWriter {
         }
     }
 
-    /** What the server would make of the update. */
+    /** The object as the API server would store it after the update. */
     ObjectNode dryRun(ObjectState state) {
         return update(state, true, true, () -> {}).answer();
     }
@@ -85,7 +73,7 @@ public final class ObjectWriter {
         return update(state, force, false, beforeTaking);
     }
 
-    /** The apply that follows a patch, and changes only who owns what. Empty for a manifest that no apply can carry. */
+    /** The apply after a patch, which changes only field ownership. Empty if the manifest cannot be applied. */
     public Optional<ObjectNode> takeOwnership(ObjectState state, boolean force) {
         ObjectNode body = plan(state, RejectedFields.NONE, Json.ABSENT).body();
         return DuplicateItems.preventApply(body)
@@ -94,19 +82,19 @@ public final class ObjectWriter {
     }
 
     private Written update(ObjectState known, boolean force, boolean dryRun, Runnable beforeTaking) {
-        ObjectState state = AdoptedDefaults.mayBlockRemoval(known, target) ? withoutFoundDefaults(known) : known;
+        ObjectState state = AdoptedDefaults.mayBlockRemoval(known, target) ? withoutAdoptedDefaults(known) : known;
         JsonNode defaultClass = DefaultIngressClass.isNeeded(state.declared(), target)
                 ? DefaultIngressClass.PATH.get(asNew(DefaultIngressClass.probe(target)))
                 : Json.ABSENT;
-        RejectedFields objections = RejectedFields.NONE;
-        UpdatePlan update = plan(state, objections, defaultClass);
+        RejectedFields rejected = RejectedFields.NONE;
+        UpdatePlan update = plan(state, rejected, defaultClass);
         if (!update.stuck().isEmpty()) {
             throw ApiException.invalid(update.stuck(), "field is immutable");
         }
         for (int i = 1; ; i++) {
             try {
                 if (update.patch().isPresent()) {
-                    return new Written(patch(update, objections, dryRun, beforeTaking), true);
+                    return new Written(patch(update, rejected, dryRun, beforeTaking), true);
                 }
                 ObjectNode body = update.body().deepCopy();
                 if (force && !dryRun) {
@@ -116,39 +104,34 @@ public final class ObjectWriter {
                 return new Written(apply(api, view.path(), body, force, dryRun), false);
             } catch (ApiException e) {
                 RejectedFields more = ApiErrors.isRetiredVersion(e)
-                        ? new RejectedFields(objections.fields(), RetiredVersions.of(api, view))
-                        : objections.and(ApiErrors.invalidFields(
+                        ? new RejectedFields(rejected.fields(), RetiredVersions.of(api, view))
+                        : rejected.and(ApiErrors.invalidFields(
                                 e, _ -> ApiErrors.immutableFields(e).isEmpty()));
-                UpdatePlan next = more.equals(objections) ? update : plan(state, more, defaultClass);
+                UpdatePlan next = more.equals(rejected) ? update : plan(state, more, defaultClass);
                 if (i == TRIES || next.patch().equals(update.patch())) {
                     throw e;
                 }
-                objections = more;
+                rejected = more;
                 update = next;
             }
         }
     }
 
-    /** If the server will not say what its defaults are, the fields stay kept. */
-    private ObjectState withoutFoundDefaults(ObjectState state) {
+    /** If the API server refuses the dry run that shows its defaults, the fields stay kept. */
+    private ObjectState withoutAdoptedDefaults(ObjectState state) {
         JsonNode created = asNew(state.declared().tree());
         return created.isMissingNode() ? state : AdoptedDefaults.forget(state, created);
     }
 
-    /** What the server would make of a manifest under another name, or {@link Json#ABSENT} if it refuses. */
-    private JsonNode asNew(ObjectNode twin) {
-        twin.withObjectProperty("metadata").put("generateName", "dry-run-").remove("name");
-        try {
-            return api.create(collectionOf(view.path()) + "?dryRun=All", twin);
-        } catch (ApiException e) {
-            if (!e.isRefusal()) {
-                throw e;
-            }
-            return Json.ABSENT;
-        }
+    /** Dry-runs the creation of a manifest under another name. Returns {@link Json#ABSENT} if that is refused. */
+    private JsonNode asNew(ObjectNode body) {
+        body.withObjectProperty("metadata").put("generateName", "dry-run-").remove("name");
+        String path = collectionOf(view.path()) + "?dryRun=All";
+        return ApiException.<JsonNode>unless(ApiException::isRefusal, () -> api.create(path, body))
+                .orElse(Json.ABSENT);
     }
 
-    private static String collectionOf(String path) {
+    static String collectionOf(String path) {
         return path.substring(0, path.lastIndexOf('/'));
     }
 
@@ -160,8 +143,8 @@ public final class ObjectWriter {
     }
 
     /**
-     * A patch would drop an unknown field in silence and take a repeated port. Whether a commit is refused for these must
-     * not depend on how it is written, so an apply is asked. Only an apply tells of a retired version, too.
+     * A patch silently drops an unknown field and accepts a duplicate port. Whether a commit is refused must not depend
+     * on how it is written, so an apply is dry-run first. Only an apply reports a retired version, too.
      */
     private void requireWellFormed(ObjectNode body, RejectedFields known) {
         DuplicateItems.reduceForApply(body);
@@ -175,14 +158,14 @@ public final class ObjectWriter {
         }
     }
 
-    /** A forced apply takes fields from anybody, so it must name the version whose changes have been judged. */
+    /** A forced apply takes fields from any manager, so it requires the resource version that it was planned for. */
     private ObjectNode guarded(ObjectNode body) {
         body.withObjectProperty("metadata").put("resourceVersion", view.version());
         return body;
     }
 
-    private UpdatePlan plan(ObjectState state, RejectedFields objections, JsonNode defaultClass) {
+    private UpdatePlan plan(ObjectState state, RejectedFields rejected, JsonNode defaultClass) {
         return UpdatePlan.of(
-                state, target, Objects.requireNonNull(view.live()), view.context(), sync, objections, defaultClass);
+                state, target, Objects.requireNonNull(view.live()), view.context(), sync, rejected, defaultClass);
     }
 }

@@ -5,12 +5,14 @@ import dev.roundtrip.controller.deletion.ClusterReader;
 import dev.roundtrip.controller.deletion.DeletionGuard;
 import dev.roundtrip.controller.plan.deletion.ApprovalItem;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.git.Digests;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Optional;
 
 /** From a worker: stops an object from being deleted and created again if that would destroy data. */
-public final class ReplacementGuard {
+public record ReplacementGuard(ClusterReader reader, SyncCheckpoint checkpoint) {
     /** The object stays as it is, which does not fail the deploy. */
     public static final class HeldBack extends RuntimeException {
         public final transient ApprovalItem replacement;
@@ -20,16 +22,8 @@ public final class ReplacementGuard {
         }
     }
 
-    private final DeletionGuard guard;
-    private final SyncCheckpoint checkpoint;
-
-    public ReplacementGuard(ClusterReader reader, SyncCheckpoint checkpoint) {
-        this.guard = new DeletionGuard(reader, false);
-        this.checkpoint = checkpoint;
-    }
-
     /**
-     * The new manifest's marker counts too, since the server refuses the update that would put it on the object.
+     * The annotation in the new manifest counts too, because the update that would add it is the one being refused.
      *
      * @throws HeldBack unless the replacement is harmless, marked or approved
      */
@@ -37,18 +31,21 @@ public final class ReplacementGuard {
         String fingerprint = fingerprint(live, target);
         boolean approved = PruneGuard.allowsDataLoss(target.tree())
                 || checkpoint.approvals().allows(live.key(), fingerprint);
-        guard.objection(
-                        new DeletionGuard.Subject(
-                                live, declared, checkpoint.generated().contains(live.key())),
-                        approved)
-                .ifPresent(verdict -> {
-                    throw new HeldBack(new ApprovalItem(
-                            ApprovalItem.Action.REPLACE, live.key(), fingerprint, true, verdict.why()));
-                });
+        boolean generated = checkpoint.generated().contains(live.key());
+        Optional<PruneVerdict> objection = new DeletionGuard(reader, false)
+                .objection(new DeletionGuard.Subject(live, declared, generated), approved);
+        if (objection.isPresent()) {
+            throw new HeldBack(new ApprovalItem(
+                    ApprovalItem.Action.REPLACE,
+                    live.key(),
+                    fingerprint,
+                    true,
+                    objection.get().why()));
+        }
     }
 
     /** Binds an approval to one change of one object. */
     public static String fingerprint(Manifest live, Manifest target) {
-        return Json.text(live.tree(), "metadata", "uid") + " " + Digests.of(target.json());
+        return ObjectMeta.uid(live.tree()) + " " + Digests.of(target.json());
     }
 }

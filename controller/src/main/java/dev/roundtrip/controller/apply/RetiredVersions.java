@@ -2,6 +2,7 @@ package dev.roundtrip.controller.apply;
 
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.write.OtherApiVersions;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -16,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class RetiredVersions {
     private RetiredVersions() {}
 
-    /** Those at which the object cannot be read. Nothing is asked unless a custom resource names another version. */
+    /** The versions at which the object cannot be read. Only a custom resource with other versions costs a request. */
     static Set<String> of(ApiServer api, WriteView view) {
         ObjectNode live = Objects.requireNonNull(view.live());
         ObjectKey key = ObjectKey.of(live);
@@ -25,9 +26,7 @@ public final class RetiredVersions {
         }
         String current = Json.text(live, "apiVersion");
         String rest = view.path().substring(("/apis/" + current).length());
-        return live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+        return ObjectMeta.managedFields(live)
                 .map(entry -> Json.text(entry, "apiVersion"))
                 .distinct()
                 .filter(version -> !version.equals(current))

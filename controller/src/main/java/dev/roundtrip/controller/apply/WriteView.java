@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.apply;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.PlanContext;
-import dev.roundtrip.renderer.manifest.Json;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -18,6 +18,6 @@ public record WriteView(
         @Nullable ObjectNode live,
         PlanContext context) {
     public String version() {
-        return live == null ? "" : Json.text(live, "metadata", "resourceVersion");
+        return live == null ? "" : ObjectMeta.resourceVersion(live);
     }
 }

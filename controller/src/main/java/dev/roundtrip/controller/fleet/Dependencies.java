@@ -18,17 +18,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Which GitSyncs are applied and healthy, for those that depend on them. */
 public final class Dependencies {
     /**
-     * @param parked whether it is suspended or rolled back, and so takes no new commits
+     * @param frozen whether it is suspended or rolled back, and so takes no new commits
      * @param obstacle why it is not ready, or the empty string
      */
-    private record Standing(
-            List<String> dependsOn, SourceSpec source, String revision, boolean parked, String obstacle) {}
+    private record Progress(
+            List<String> dependsOn, SourceSpec source, String revision, boolean frozen, String obstacle) {}
 
-    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<String, Progress> known = new HashMap<>();
     private final Map<String, Runnable> waiting = new HashMap<>();
 
     public static List<String> of(GitSync sync) {
@@ -37,30 +38,30 @@ public final class Dependencies {
                 .toList();
     }
 
-    /** @param checked false while the status is only what the last run left */
+    /** @param checked false if no running loop has confirmed this status yet */
     public synchronized void publish(GitSync sync, GitSyncStatus status, boolean checked) {
         String obstacle = obstacle(sync, status);
-        Standing now = new Standing(
+        Progress now = new Progress(
                 of(sync),
                 sync.spec().source(),
                 status.appliedRevision(),
                 sync.spec().suspend() || sync.spec().rollback().isPresent(),
                 obstacle.isEmpty() && !checked ? "is starting" : obstacle);
-        if (!now.equals(standings.put(sync.id(), now))) {
-            wakeThoseBehind(sync.id());
+        if (!now.equals(known.put(sync.id(), now))) {
+            wakeDependants(sync.id());
         }
     }
 
     public synchronized void remove(String sync) {
-        standings.remove(sync);
+        known.remove(sync);
         waiting.remove(sync);
-        wakeThoseBehind(sync);
+        wakeDependants(sync);
     }
 
     /**
      * Why a GitSync may not deploy a commit yet. If there is a reason, {@code wake} runs when it may have changed.
      *
-     * @param readable the GitSyncs of which the reason may say more than that they are not ready
+     * @param readable the GitSyncs whose state the reason may describe. Any other is only said to be not ready
      */
     public synchronized Optional<String> check(
             GitSync sync, String revision, Predicate<String> readable, Runnable wake) {
@@ -70,40 +71,41 @@ public final class Dependencies {
                         .toList())
                 .map(chain ->
                         "spec.dependsOn forms a cycle: " + String.join(" -> ", chain) + ". Remove one of these links")
-                .or(() -> of(sync).stream()
-                        .flatMap(other ->
-                                obstacle(sync, other, revision)
-                                        .map(why -> readable.test(other) ? why : opaque(other))
-                                        .stream())
-                        .findFirst());
+                .or(() -> firstObstacle(sync, revision, readable));
         waiting.compute(sync.id(), (_, _) -> obstacle.isPresent() ? wake : null);
         return obstacle;
     }
 
-    private static String opaque(String other) {
-        return "Waiting for GitSync " + other + ", which is missing or not ready. Ask whoever may read it";
+    private Optional<String> firstObstacle(GitSync sync, String revision, Predicate<String> readable) {
+        for (String other : of(sync)) {
+            String why = obstacle(sync, known.get(other), revision);
+            if (!why.isEmpty()) {
+                String shown = readable.test(other) ? why : "is missing or not ready. Ask someone who can read it";
+                return Optional.of("Waiting for GitSync " + other + ", which " + shown);
+            }
+        }
+        return Optional.empty();
     }
 
-    private Optional<String> obstacle(GitSync sync, String other, String revision) {
-        Standing standing = standings.get(other);
-        if (standing == null) {
-            return Optional.of(
-                    "Waiting for GitSync " + other + ", which does not exist: create it, or correct spec.dependsOn");
+    /** Why the dependency keeps this GitSync from deploying the revision, or the empty string. */
+    private static String obstacle(GitSync sync, @Nullable Progress dependency, String revision) {
+        if (dependency == null) {
+            return "does not exist: create it, or correct spec.dependsOn";
         }
         SourceSpec source = sync.spec().source();
-        boolean sameCommits = !standing.parked()
+        boolean sameCommits = !dependency.frozen()
                 && sync.spec().rollback().isEmpty()
-                && standing.source().ref().equals(source.ref())
-                && RepositoryUrl.identity(standing.source().url()).equals(RepositoryUrl.identity(source.url()));
-        String why = standing.obstacle().isEmpty()
-                        && sameCommits
-                        && !standing.revision().equals(revision)
+                && dependency.source().ref().equals(source.ref())
+                && RepositoryUrl.identity(dependency.source().url()).equals(RepositoryUrl.identity(source.url()));
+        boolean behind = sameCommits && !dependency.revision().equals(revision);
+        return dependency.obstacle().isEmpty() && behind
                 ? "has not applied " + Revision.shortId(revision) + " yet"
-                : standing.obstacle();
-        return why.isEmpty() ? Optional.empty() : Optional.of("Waiting for GitSync " + other + ", which " + why);
+                : dependency.obstacle();
     }
 
-    /** A conflict or a prune that waits leaves the rest of the commit applied, so neither blocks. */
+    /**
+     * A conflict, or a prune that awaits approval, leaves the rest of the commit applied. So neither is an obstacle.
+     */
     private static String obstacle(GitSync sync, GitSyncStatus status) {
         Map<ConditionType, Outcome> outcomes = Conditions.outcomesOf(status);
         Outcome applied = outcomes.get(ConditionType.APPLIED);
@@ -112,12 +114,12 @@ public final class Dependencies {
             return "has not been applied yet";
         }
         // Without a loop or a watch, the other conditions may be out of date.
-        Optional<Reason> blind = status.condition(ConditionType.READY)
+        Optional<Reason> stale = status.condition(ConditionType.READY)
                 .flatMap(Condition::outcome)
                 .map(Outcome::reason)
                 .filter(reason -> reason == Reason.INTERNAL_ERROR || reason == Reason.WATCH_FAILED);
-        if (blind.isPresent()) {
-            return "is not ready: " + blind.get();
+        if (stale.isPresent()) {
+            return "is not ready: " + stale.get();
         }
         boolean pruneWaits = applied.reason() == Reason.AWAITING_APPROVAL
                 && status.unappliedRevision().isEmpty();
@@ -130,11 +132,11 @@ public final class Dependencies {
     private Optional<List<String>> cycle(String start, List<String> next, List<String> chain, Set<String> seen) {
         for (String other : next) {
             chain.add(other);
-            Standing standing = standings.get(other);
+            Progress dependency = known.get(other);
             if (other.equals(start)
-                    || (standing != null
+                    || (dependency != null
                             && seen.add(other)
-                            && cycle(start, standing.dependsOn(), chain, seen).isPresent())) {
+                            && cycle(start, dependency.dependsOn(), chain, seen).isPresent())) {
                 return Optional.of(chain);
             }
             chain.removeLast();
@@ -142,11 +144,11 @@ public final class Dependencies {
         return Optional.empty();
     }
 
-    /** Those further behind hear of it when the one in between reports something new. */
-    private void wakeThoseBehind(String sync) {
+    /** Wakes only the direct dependants. An indirect one is woken when the GitSync in between changes. */
+    private void wakeDependants(String sync) {
         waiting.forEach((waiter, wake) -> {
-            Standing standing = standings.get(waiter);
-            if (standing == null || standing.dependsOn().contains(sync) || waiter.equals(sync)) {
+            Progress progress = known.get(waiter);
+            if (progress == null || progress.dependsOn().contains(sync) || waiter.equals(sync)) {
                 wake.run();
             }
         });

@@ -57,20 +57,24 @@ public final class Peers {
         return !elsewhere.isEmpty();
     }
 
-    /** The GitSyncs of other shards that follow the same commits, and have not shown what they declare at this one. */
+    /** The GitSyncs of other shards that follow the same commits, and have not rendered this one yet. */
     public Set<String> late(FollowedRef following, String revision) {
-        return takers().filter(
-                        other -> following.overlaps(FollowedRef.of(other.spec().source(), "")))
+        return applyingElsewhere()
+                .filter(other -> following.overlaps(FollowedRef.of(other.spec().source(), "")))
                 .filter(other -> !hasRendered(other, revision))
                 .map(GitSync::id)
                 .collect(Collectors.toSet());
     }
 
-    /** By {@link #digestOf}, the objects that other shards' GitSyncs of the same repository are waiting to receive. */
+    /**
+     * Maps the {@link #digestOf} of an object to the GitSync that is waiting to take it over, in another shard and from
+     * the same repository.
+     */
     public Map<String, String> receivers(GitSync giver) {
         String repository = RepositoryUrl.identity(giver.spec().source().url());
         Map<String, String> receivers = new HashMap<>();
-        takers().filter(other ->
+        applyingElsewhere()
+                .filter(other ->
                         RepositoryUrl.identity(other.spec().source().url()).equals(repository))
                 .forEach(other -> other.status().handover().stream()
                         .flatMap(handover -> handover.objects().stream())
@@ -83,7 +87,7 @@ public final class Peers {
         return Digests.of(List.of(digestKey, key.group(), key.toString())).substring(0, 12);
     }
 
-    /** The GitSyncs that depend on this one and delete their objects when they go, bar those in a cycle with it. */
+    /** The GitSyncs that depend on this one and delete their objects with them, except those in a cycle with it. */
     public List<GitSync> dependants(GitSync sync) {
         Set<String> upstream = new HashSet<>(Set.of(sync.id()));
         for (Deque<GitSync> open = new ArrayDeque<>(List.of(sync)); !open.isEmpty(); ) {
@@ -99,13 +103,13 @@ public final class Peers {
                 .toList();
     }
 
-    private Stream<GitSync> takers() {
+    private Stream<GitSync> applyingElsewhere() {
         return elsewhere.stream()
                 .flatMap(id -> Stream.ofNullable(all.get(id)))
                 .filter(other -> other.spec().mode() == GitSyncSpec.Mode.APPLY && !other.deleting());
     }
 
-    /** A chart is not rendered before its dependencies are ready. */
+    /** {@code DependencyNotReady} does not count, because a chart is not rendered until its dependencies are ready. */
     private static boolean hasRendered(GitSync sync, String revision) {
         GitSyncStatus status = sync.status();
         Outcome applied = Conditions.outcomesOf(status).get(ConditionType.APPLIED);

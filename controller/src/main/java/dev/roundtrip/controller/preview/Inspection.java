@@ -41,10 +41,9 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A GitSync's record and objects as a command sees them: read once, with the user's own rights. */
+/** A GitSync's checkpoint and objects as a command sees them: read once, with the user's own rights. */
 public final class Inspection {
-
-    /** @param key as it is shown, which {@link #unkeyed} undoes */
+    /** @param key as it is shown, which may be redacted */
     public record Entry(ObjectKey key, String health, String message, List<KeptFieldStatus> fields) {
         public boolean isDropped() {
             return message.equals(DROPPED);
@@ -52,35 +51,35 @@ public final class Inspection {
     }
 
     private static final String DROPPED = "not in Git, and not pruned";
-    private static final int READS_AT_ONCE = 16;
+    static final int READS_AT_ONCE = 16;
 
     final ApiServer api;
     final GitSync sync;
     final ServedKinds kinds;
     final Redactor redactor;
-    final Map<ObjectKey, ObjectCheckpoint> record = new TreeMap<>();
+    final Map<ObjectKey, ObjectCheckpoint> objects = new TreeMap<>();
 
-    /** As the checkpoint has it, or as it can be assumed. */
+    /** From the checkpoint, or the cautious default if that cannot be read. */
     final Provenance provenance;
 
     /** Empty if the checkpoints of the GitSyncs above this one cannot be read. */
     final Optional<AncestorSecrets> ancestry;
 
-    private final boolean complete;
-    SyncCheckpoint head = SyncCheckpoint.EMPTY;
+    private final boolean hasCheckpoint;
+    SyncCheckpoint checkpoint = SyncCheckpoint.EMPTY;
 
     /** @throws UnreadableCheckpointException or {@link ApiException} */
     public Inspection(ApiServer api, GitSync sync) {
         this(api, sync, new Discovery(api), ClusterIdentity.randomKey());
     }
 
-    /** For one who looks again and again: kinds are read anew only when one is missing, and digests hold still. */
+    /** For the dashboard: reuses discovery and the digest key across requests. */
     public Inspection(ApiServer api, GitSync sync, Discovery discovery, byte[] digestKey) {
         this.api = api;
         this.sync = sync;
-        List<String> faults = sync.spec().validationErrors();
-        if (!faults.isEmpty()) {
-            throw new Refusal("the spec is invalid: " + String.join("; ", faults));
+        List<String> errors = sync.spec().validationErrors();
+        if (!errors.isEmpty()) {
+            throw new Refusal("the spec is invalid: " + String.join("; ", errors));
         }
         this.redactor =
                 new Redactor(digestKey, Specs.objectRules(sync.spec().state().redact()));
@@ -88,21 +87,21 @@ public final class Inspection {
         Provenance stored = Provenance.UNTRACED;
         try {
             CheckpointStore.Contents contents = new CheckpointStore(api, sync).load();
-            contents.objects().forEach(object -> record.put(object.key(), object));
+            contents.objects().forEach(object -> objects.put(object.key(), object));
             stored = RedactorSetup.load(redactor, sync.spec(), contents);
-            head = contents.head();
+            checkpoint = contents.head();
         } catch (ApiException e) {
             if (!e.isForbidden()) {
                 throw e;
             }
             readable = false;
         }
-        this.complete = readable;
+        this.hasCheckpoint = readable;
         this.provenance = stored;
         this.ancestry = readAncestry();
         RedactorSetup.useProvenance(redactor.knowledge(), sync.spec(), provenance);
         ServedKinds known = discovery.kinds();
-        this.kinds = record.values().stream().allMatch(object -> serves(known, object)) ? known : discovery.refresh();
+        this.kinds = objects.values().stream().allMatch(object -> serves(known, object)) ? known : discovery.refresh();
     }
 
     private static boolean serves(ServedKinds kinds, ObjectCheckpoint object) {
@@ -113,37 +112,37 @@ public final class Inspection {
                 .isPresent();
     }
 
-    /** For the controller, which has the record at hand. */
+    /** For the controller, which has the checkpoint in memory. */
     public Inspection(
             ApiServer api,
             GitSync sync,
             ServedKinds kinds,
             Redactor redactor,
-            SyncCheckpoint head,
+            SyncCheckpoint checkpoint,
             List<ObjectCheckpoint> objects) {
         this.api = api;
         this.sync = sync;
         this.kinds = kinds;
         this.redactor = redactor;
-        this.head = head;
-        this.provenance = head.provenance();
+        this.checkpoint = checkpoint;
+        this.provenance = checkpoint.provenance();
         this.ancestry = Optional.of(AncestorSecrets.NONE);
-        this.complete = true;
-        objects.forEach(object -> record.put(object.key(), object));
+        this.hasCheckpoint = true;
+        objects.forEach(object -> this.objects.put(object.key(), object));
     }
 
     /** Empty if the checkpoint cannot be read. */
     public DeployLog deploys() {
-        return head.deploys();
+        return checkpoint.deploys();
     }
 
     public Optional<ChartRelease> release() {
-        return head.release();
+        return checkpoint.release();
     }
 
-    /** False if the user may not list the Secrets that hold the record. */
-    public boolean hasRecord() {
-        return complete;
+    /** False if the user may not list the Secrets that hold the checkpoint. */
+    public boolean hasCheckpoint() {
+        return hasCheckpoint;
     }
 
     public Redactor redactor() {
@@ -163,24 +162,24 @@ public final class Inspection {
         }
     }
 
-    /** The key of the object that is shown under a keyed name. Any other key stays as it is. */
-    public ObjectKey unkeyed(ObjectKey shown) {
-        return record.containsKey(shown)
+    /** The real key of an object whose name is shown redacted. Any other key is returned as it is. */
+    public ObjectKey unredacted(ObjectKey shown) {
+        return objects.containsKey(shown)
                 ? shown
-                : record.keySet().stream()
+                : objects.keySet().stream()
                         .filter(key -> redactor.key(key).equals(shown))
                         .findFirst()
                         .orElse(shown);
     }
 
-    /** The objects on record, without reading them. */
+    /** The objects in the checkpoint, without reading them from the cluster. */
     public List<ObjectKey> keys() {
-        return List.copyOf(record.keySet());
+        return List.copyOf(objects.keySet());
     }
 
     public List<Entry> entries() {
         Map<ObjectKey, Entry> entries = new ConcurrentHashMap<>();
-        Parallel.forEach(record.values(), READS_AT_ONCE, object -> entries.put(object.key(), entry(object)));
+        Parallel.forEach(objects.values(), READS_AT_ONCE, object -> entries.put(object.key(), entry(object)));
         return List.copyOf(new TreeMap<>(entries).values());
     }
 
@@ -192,7 +191,7 @@ public final class Inspection {
     List<FieldRecord> fieldsOf(ObjectState state) {
         boolean undoing =
                 sync.spec().mode() == GitSyncSpec.Mode.APPLY && !sync.spec().suspend();
-        // What the checkpoint lists as undone has yet to be: the drift leaves it once that has succeeded.
+        // Drift leaves the checkpoint once it has been undone, so any that is still listed has not been undone yet.
         String pending =
                 ContestedNotice.about(sync.status(), redactor.key(state.key())).isPresent() ? "contested" : "undoing";
         return FieldRecords.of(state, undoing, isHeld(state)).stream()
@@ -212,21 +211,15 @@ public final class Inspection {
                 : KnownHolds.of(sync.status(), redactor.key(key).toString());
     }
 
-    /** Someone who may not read the StorageClass goes by the controller, which finds the app healthy only if it waits. */
+    /** If the user may not read the StorageClass, a healthy GitSync shows that the controller found it to wait. */
     private boolean waitsForPods(String storageClass) {
-        try {
-            return api.find(ApiResource.STORAGE_CLASSES.path("", storageClass))
-                    .filter(VolumeClaims::waitsForPods)
-                    .isPresent();
-        } catch (ApiException e) {
-            if (!e.isForbidden()) {
-                throw e;
-            }
-            return sync.status()
-                    .condition(ConditionType.HEALTHY)
-                    .filter(healthy -> healthy.status() == Condition.Status.TRUE)
-                    .isPresent();
-        }
+        String path = ApiResource.STORAGE_CLASSES.path("", storageClass);
+        return ApiException.unless(ApiException::isForbidden, () -> api.find(path))
+                .map(found -> found.filter(VolumeClaims::waitsForPods).isPresent())
+                .orElseGet(() -> sync.status()
+                        .condition(ConditionType.HEALTHY)
+                        .filter(healthy -> healthy.status() == Condition.Status.TRUE)
+                        .isPresent());
     }
 
     Entry entry(ObjectCheckpoint object) {
@@ -236,26 +229,22 @@ public final class Inspection {
                 : fieldsOf(state).stream()
                         .map(FieldRecords.showing(redactor, state))
                         .toList();
-        ObjectKey shown = redactor.key(object.key());
-        String note = object.standing().isInGit() ? "" : DROPPED;
+        ObjectKey key = object.key();
+        ObjectKey shown = redactor.key(key);
         try {
-            return live(object.key(), state == null ? "" : state.seen().apiVersion())
-                    .map(live -> {
-                        boolean crossplane = kinds.nearest(
-                                        object.key().group(), object.key().kind(), "")
-                                .filter(ApiResource::crossplane)
-                                .isPresent();
-                        Health health =
-                                HealthChecker.builtIn(this::waitsForPods).check(live, crossplane);
-                        return new Entry(
-                                shown,
-                                health.state().toString(),
-                                note.isEmpty() ? redactor.text(health.message(), Manifest.of(live)) : note,
-                                fields);
-                    })
-                    .orElseGet(() -> object.standing() == ObjectCheckpoint.Standing.EXPIRED
-                            ? new Entry(shown, Health.State.HEALTHY.toString(), "finished, and removed since", fields)
-                            : new Entry(shown, "Missing", "", fields));
+            ObjectNode live =
+                    live(key, state == null ? "" : state.seen().apiVersion()).orElse(null);
+            if (live == null) {
+                return object.standing() == ObjectCheckpoint.Standing.EXPIRED
+                        ? new Entry(shown, Health.State.HEALTHY.toString(), "finished, then deleted", fields)
+                        : new Entry(shown, "Missing", "", fields);
+            }
+            boolean crossplane = kinds.nearest(key.group(), key.kind(), "")
+                    .filter(ApiResource::crossplane)
+                    .isPresent();
+            Health health = HealthChecker.builtIn(this::waitsForPods).check(live, crossplane);
+            String message = object.standing().isInGit() ? redactor.text(health.message(), Manifest.of(live)) : DROPPED;
+            return new Entry(shown, health.state().toString(), message, fields);
         } catch (ApiException e) {
             return new Entry(shown, "Unknown", e.isForbidden() ? "you may not read it" : e.text(), fields);
         }

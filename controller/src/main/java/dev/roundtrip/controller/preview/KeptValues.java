@@ -7,10 +7,10 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import java.util.Objects;
 
-/** The objects on record that differ from Git, with their values unredacted. */
+/** The objects in the checkpoint that differ from Git, with their values unredacted. */
 public record KeptValues(Inspection inspection) {
     public List<ObjectState> states() {
-        return inspection.record.values().stream()
+        return inspection.objects.values().stream()
                 .filter(object -> object.standing().isInGit())
                 .map(ObjectCheckpoint::state)
                 .filter(Objects::nonNull)
@@ -18,7 +18,7 @@ public record KeptValues(Inspection inspection) {
                 .toList();
     }
 
-    /** The record is saved a moment after a change, so it can be behind the status and the objects. */
+    /** The checkpoint is saved a moment after a change, so it can lag behind the status and the objects. */
     public boolean areCurrent() {
         return count() >= inspection.sync.status().keptFields()
                 && states().stream()
@@ -28,9 +28,9 @@ public record KeptValues(Inspection inspection) {
                                 .orElse(true));
     }
 
-    /** As the status counts them: with hot-fixes under a hold, and with objects that Git has dropped. */
+    /** Counts as the status does, including manual changes under a hold, and objects that Git has dropped. */
     private int count() {
-        return inspection.record.values().stream()
+        return inspection.objects.values().stream()
                 .map(ObjectCheckpoint::state)
                 .filter(Objects::nonNull)
                 .mapToInt(state -> state.kept().size()

@@ -22,8 +22,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One object as Git declares it and as the controller last saw it, all redacted. Both come from the record, as do the
- * values to redact, so that neither can hold a secret which is newer than that list.
+ * One object as Git declares it and as the controller last saw it, all redacted. Both come from the checkpoint, as
+ * do the values to redact, so neither can contain a secret that the redactor does not know yet.
  *
  * @param declared {@link Json#ABSENT} if Git has dropped the object
  * @param live {@link Json#ABSENT} if the object does not exist
@@ -39,9 +39,9 @@ public record ObjectComparison(
     /** A field, and where it lies in each tree, with list items given by position. */
     public record Field(KeptFieldStatus shown, List<FieldPath> inDeclared, List<FieldPath> inLive) {}
 
-    /** Empty if the record does not hold the object. */
+    /** Empty if the object is not in the checkpoint. */
     public static Optional<ObjectComparison> of(Inspection inspection, ObjectKey key) {
-        return Optional.ofNullable(inspection.record.get(inspection.unkeyed(key)))
+        return Optional.ofNullable(inspection.objects.get(inspection.unredacted(key)))
                 .map(object -> of(inspection, object));
     }
 
@@ -61,7 +61,12 @@ public record ObjectComparison(
                         ObjectHold.until(state).stream(), inspection.holdsOn(state.key()).all().stream())
                 .filter(Instant.now()::isBefore)
                 .max(Comparator.naturalOrder());
-        JsonNode present = present(inspection, state).orElse(seen);
+        // An object that cannot be read is assumed to be unchanged.
+        JsonNode present = ApiException.unless(
+                        _ -> true,
+                        () -> inspection.live(state.key(), state.seen().apiVersion()))
+                .map(live -> live.<JsonNode>map(ObjectContent::of).orElse(Json.ABSENT))
+                .orElse(seen);
         if (present.isMissingNode()) {
             return new ObjectComparison(entry, declared, Json.ABSENT, List.of(), heldUntil, false);
         }
@@ -79,17 +84,5 @@ public record ObjectComparison(
                         .toList(),
                 heldUntil,
                 !Json.same(present, seen));
-    }
-
-    /** The object's content at this moment, {@link Json#ABSENT} if it is gone, and empty if the server will not say. */
-    private static Optional<JsonNode> present(Inspection inspection, ObjectState state) {
-        try {
-            return Optional.of(inspection
-                    .live(state.key(), state.seen().apiVersion())
-                    .<JsonNode>map(ObjectContent::of)
-                    .orElse(Json.ABSENT));
-        } catch (ApiException _) {
-            return Optional.empty();
-        }
     }
 }

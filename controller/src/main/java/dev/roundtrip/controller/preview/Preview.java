@@ -16,6 +16,7 @@ import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.deletion.DeletionGuard;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.ObjectState;
@@ -33,7 +34,6 @@ import dev.roundtrip.controller.source.Specs;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.writeback.format.ManifestDiff;
 import dev.roundtrip.writeback.model.FieldRecord;
 import java.time.Instant;
@@ -43,8 +43,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -70,47 +70,37 @@ public final class Preview {
         }
     }
 
-    private static final int AT_ONCE = 16;
-
-    private final Inspection cluster;
+    private final Inspection inspection;
     private final PreviewSecrets secrets;
     private final GitSync sync;
-    private final DesiredState declaration;
+    private final DesiredState desired;
     private final RestorePreview restore;
     private final FieldManagers managers;
     private final boolean dryRuns;
     private final Map<ObjectKey, Autoscaler> autoscalers = new HashMap<>();
-    private final Map<ObjectKey, Effect> effects = new ConcurrentHashMap<>();
+    private final Map<ObjectKey, Effect> effects = new ConcurrentSkipListMap<>();
     private final Set<String> notices = ConcurrentHashMap.newKeySet();
 
     /**
-     * For a command, which plans as Apply mode would and knows people by the names that the controller has published.
+     * Plans as Apply mode would, and takes the manual field managers from the GitSync's status.
      *
      * @throws Refusal if a deploy would refuse the render as a whole
      */
-    public Preview(Inspection cluster, PreviewSecrets secrets, SourceRenderer.Result rendered, RestorePreview restore) {
-        this(
-                cluster,
-                secrets,
-                rendered,
-                restore,
-                new FieldManagers(cluster.sync.status().manualManagers()),
-                true);
+    public static Preview forCommand(
+            Inspection inspection, PreviewSecrets secrets, SourceRenderer.Result rendered, RestorePreview restore) {
+        FieldManagers managers = new FieldManagers(inspection.sync.status().manualManagers());
+        return new Preview(inspection, secrets, rendered, restore, managers, true);
     }
 
-    /** For the controller, which in Observe mode sends not even a dry run. */
-    public Preview(Inspection cluster, PreviewSecrets secrets, SourceRenderer.Result rendered, FieldManagers managers) {
-        this(
-                cluster,
-                secrets,
-                rendered,
-                RestorePreview.NONE,
-                managers,
-                cluster.sync.spec().mode() == GitSyncSpec.Mode.APPLY);
+    /** Sends no dry runs in Observe mode. */
+    public static Preview forController(
+            Inspection inspection, PreviewSecrets secrets, SourceRenderer.Result rendered, FieldManagers managers) {
+        boolean dryRuns = inspection.sync.spec().mode() == GitSyncSpec.Mode.APPLY;
+        return new Preview(inspection, secrets, rendered, RestorePreview.NONE, managers, dryRuns);
     }
 
     private Preview(
-            Inspection cluster,
+            Inspection inspection,
             PreviewSecrets secrets,
             SourceRenderer.Result rendered,
             RestorePreview restore,
@@ -119,42 +109,19 @@ public final class Preview {
         this.managers = managers;
         this.dryRuns = dryRuns;
         this.restore = restore;
-        RenderResult rendering = rendered.rendering();
         this.secrets = secrets;
-        this.cluster = cluster;
-        this.sync = cluster.sync;
-        this.declaration = DesiredState.of(rendering, cluster.kinds, sync.targetNamespace(), DesiredState.NONE);
-        if (declaration.isEmpty(!cluster.record.isEmpty()) && !sync.spec().allowEmpty()) {
+        this.inspection = inspection;
+        this.sync = inspection.sync;
+        this.desired =
+                DesiredState.of(rendered.rendering(), inspection.kinds, sync.targetNamespace(), DesiredState.NONE);
+        if (desired.isEmpty(!inspection.objects.isEmpty()) && !sync.spec().allowEmpty()) {
             throw new Refusal(
-                    "this renders no objects, so a deploy would change nothing. If that is meant, set spec.allowEmpty: true");
+                    "this renders no objects, so a deploy would change nothing. If that is intended, set spec.allowEmpty: true");
         }
-        secrets.learn(rendered, declaration);
-        notices.addAll(rendering.notices());
+        secrets.learn(rendered, desired);
+        notices.addAll(rendered.rendering().notices());
         findAutoscalers();
-        Map<ObjectKey, ObjectSnapshot> actual = new ConcurrentHashMap<>();
-        Parallel.forEach(
-                declaration.objects(),
-                AT_ONCE,
-                object -> noteFailure(object, null, () -> actual.put(object.key(), read(object))));
-        Set<ObjectKey> dropped = cluster.record.values().stream()
-                .filter(object ->
-                        object.owned() && !declaration.declares(object.key()) && !declaration.isHook(object.key()))
-                .map(ObjectCheckpoint::key)
-                .collect(Collectors.toSet());
-        DeployPlan plan = DeployPlanner.plan(
-                declaration.objects(), key -> actual.getOrDefault(key, fromCheckpoint(key)), List.of(), dropped);
-        DryRun rehearsal = new DryRun(cluster.api, sync, declaration, plan.changedKeys(), false);
-        Parallel.forEach(plan.only(object -> actual.containsKey(object.key())).steps(), AT_ONCE, step -> {
-            ObjectSnapshot found =
-                    Objects.requireNonNull(actual.get(step.object().key()));
-            noteFailure(
-                    step.object(),
-                    found.live(),
-                    () -> effects.put(step.object().key(), effectOf(step, found, rehearsal)));
-        });
-        PrunePreview prune = new PrunePreview(cluster, declaration, plan);
-        notices.addAll(prune.notices);
-        prune.pruned.forEach(this::addDeletion);
+        findEffects();
     }
 
     public List<Effect> effects() {
@@ -162,15 +129,14 @@ public final class Preview {
     }
 
     private List<Effect> effects(Predicate<ObjectKey> shown) {
-        return new TreeMap<>(effects)
-                .values().stream()
-                        .filter(effect -> shown.test(effect.key()))
-                        .map(effect -> new Effect(
-                                cluster.redactor.key(effect.key()), effect.diff(), effect.fields(), effect.failure()))
-                        .toList();
+        return effects.values().stream()
+                .filter(effect -> shown.test(effect.key()))
+                .map(each ->
+                        new Effect(inspection.redactor.key(each.key()), each.diff(), each.fields(), each.failure()))
+                .toList();
     }
 
-    /** All of it as one text, in which what is not a diff is a comment. */
+    /** The whole preview as text. Every line that is not part of a diff is a comment. */
     public String text(Predicate<ObjectKey> shown) {
         List<Effect> all = effects(shown);
         Stream<String> fields = all.stream()
@@ -197,8 +163,33 @@ public final class Preview {
     public List<String> notices() {
         return notices.stream()
                 .sorted()
-                .map(notice -> cluster.redactor.text(notice))
+                .map(notice -> inspection.redactor.text(notice))
                 .toList();
+    }
+
+    private void findEffects() {
+        Map<ObjectKey, ObjectSnapshot> actual = new ConcurrentHashMap<>();
+        Parallel.forEach(
+                desired.objects(),
+                Inspection.READS_AT_ONCE,
+                object -> noteFailure(object, null, () -> actual.put(object.key(), read(object))));
+        Set<ObjectKey> dropped = inspection.objects.values().stream()
+                .filter(object -> object.owned() && !desired.declares(object.key()) && !desired.isHook(object.key()))
+                .map(ObjectCheckpoint::key)
+                .collect(Collectors.toSet());
+        DeployPlan plan = DeployPlanner.plan(
+                desired.objects(), key -> actual.getOrDefault(key, fromCheckpoint(key)), List.of(), dropped);
+        DryRun dryRun = new DryRun(inspection.api, sync, desired, plan.changedKeys(), false);
+        Parallel.forEach(plan.steps(), Inspection.READS_AT_ONCE, step -> {
+            DesiredObject object = step.object();
+            ObjectSnapshot found = actual.get(object.key());
+            if (found != null) {
+                noteFailure(object, found.live(), () -> effects.put(object.key(), effectOf(step, found, dryRun)));
+            }
+        });
+        PrunePreview prune = new PrunePreview(inspection, desired, plan);
+        notices.addAll(prune.notices);
+        prune.pruned.forEach(this::addDeletion);
     }
 
     /** Reads what a running controller would know about the object. */
@@ -208,12 +199,12 @@ public final class Preview {
         if (!object.error().isEmpty()) {
             throw new Refusal(object.error());
         }
-        if (DesiredState.resourceOf(manifest, cluster.kinds).isEmpty()
-                && declaration.definitionOf(object.key()).isEmpty()) {
-            throw new Refusal(DesiredState.whyUnserved(manifest, cluster.kinds));
+        if (DesiredState.resourceOf(manifest, inspection.kinds).isEmpty()
+                && desired.definitionOf(object.key()).isEmpty()) {
+            throw new Refusal(DesiredState.whyUnserved(manifest, inspection.kinds));
         }
-        ObjectCheckpoint known = cluster.record.get(object.key());
-        ObjectNode live = cluster.live(object.key(), manifest.apiVersion()).orElse(null);
+        ObjectCheckpoint known = inspection.objects.get(object.key());
+        ObjectNode live = inspection.live(object.key(), manifest.apiVersion()).orElse(null);
         if (live != null) {
             return new ObjectSnapshot(stateOf(known, manifest, live), Manifest.of(live), true);
         }
@@ -225,12 +216,12 @@ public final class Preview {
 
     /** An object that the user cannot read must not count as changed, or its custom resources would get no dry run. */
     private ObjectSnapshot fromCheckpoint(ObjectKey key) {
-        ObjectCheckpoint known = cluster.record.get(key);
+        ObjectCheckpoint known = inspection.objects.get(key);
         return new ObjectSnapshot(known == null ? null : known.state(), null, true);
     }
 
     /** An unchanged object has an effect too if it has drift, which would be undone. */
-    private Effect effectOf(DeployPlan.Step step, ObjectSnapshot actual, DryRun rehearsal) {
+    private Effect effectOf(DeployPlan.Step step, ObjectSnapshot actual, DryRun dryRun) {
         ObjectKey key = step.object().key();
         Manifest manifest = step.object().manifest();
         Manifest live = actual.live();
@@ -239,16 +230,16 @@ public final class Preview {
         if (step.action() != DeployPlan.Action.APPLY && !enforced) {
             return new Effect(key, "", List.of(), "");
         }
-        ObjectCheckpoint known = cluster.record.get(key);
+        ObjectCheckpoint known = inspection.objects.get(key);
         WriteView view = new WriteView(
-                DesiredState.resourceOf(manifest, cluster.kinds)
+                DesiredState.resourceOf(manifest, inspection.kinds)
                         .map(served -> served.path(key))
                         .orElse(""),
                 live == null ? null : actual.state(),
                 known != null && !known.appliedUid().isEmpty(),
                 live == null ? null : live.tree(),
                 context(key, false));
-        return plan(view, manifest, rehearsal);
+        return plan(view, manifest, dryRun);
     }
     /** Makes a refusal the object's effect. */
     private void noteFailure(DesiredObject object, @Nullable Manifest live, Runnable work) {
@@ -257,65 +248,62 @@ public final class Preview {
         } catch (Refusal | ApiException e) {
             Manifest[] quoted =
                     Stream.of(object.manifest(), live).filter(Objects::nonNull).toArray(Manifest[]::new);
-            String why =
-                    cluster.redactor.text(object + ": " + ApiErrors.explain(e, "yourself", object.manifest()), quoted);
+            String why = inspection.redactor.text(
+                    object + ": " + ApiErrors.explain(e, "yourself", object.manifest()), quoted);
             effects.put(object.key(), new Effect(object.key(), "", List.of(), why));
         }
     }
 
-    private Effect plan(WriteView view, Manifest target, DryRun rehearsal) {
+    private Effect plan(WriteView view, Manifest target, DryRun dryRun) {
         ObjectNode live = view.live();
         if (live == null) {
-            dryRun(view, target, rehearsal);
+            tryDryRun(view, target, dryRun);
             boolean cloud = CloudKinds.isCloud(target.tree())
-                    || DesiredState.resourceOf(target, cluster.kinds)
+                    || DesiredState.resourceOf(target, inspection.kinds)
                             .filter(ApiResource::crossplane)
                             .isPresent();
-            return restore.find(target.key(), cloud, cluster.redactor, notices::add)
-                    .map(restoration -> restored(restoration, target, view.context()))
+            return restore.find(target.key(), cloud, inspection.redactor, notices::add)
+                    .map(found -> restored(found, target, view.context()))
                     .orElseGet(() -> creation(target, target, List.of()));
         }
         ObjectState state = ApplyFailureAnalysis.stateFor(view, target);
         PlanContext context = view.context();
-        ObjectNode answer = state.isAt(target) ? live : dryRun(view, target, rehearsal);
-        ObjectNode planned = ObjectPlanner.predict(state, target, live, answer, context);
+        ObjectNode answer = state.isAt(target) ? live : tryDryRun(view, target, dryRun);
+        Manifest before = Manifest.of(ObjectContent.of(live));
+        Manifest planned = Manifest.of(ObjectPlanner.predict(state, target, live, answer, context));
         ObjectState after = ObjectPlanner.carryKeptFields(state, target, context);
-        secrets.compare(Manifest.of(ObjectContent.of(live)), Manifest.of(planned), target);
-        return new Effect(
-                target.key(),
-                ManifestDiff.unified(
-                        cluster.redactor, Manifest.of(ObjectContent.of(live)), Manifest.of(planned), target),
-                FieldRecords.of(after, true, after.isHeld(context)).stream()
-                        .map(FieldRecords.showing(cluster.redactor, after))
-                        .toList(),
-                "");
+        secrets.compare(before, planned, target);
+        String diff = ManifestDiff.unified(inspection.redactor, before, planned, target);
+        return new Effect(target.key(), diff, fieldsOf(after, context), "");
     }
 
-    private Effect restored(ObjectRestore restoration, Manifest target, PlanContext context) {
-        for (Manifest child : restoration.children()) {
-            if (!declaration.declares(child.key())
-                    && cluster.live(child.key(), child.apiVersion()).isEmpty()) {
+    private List<KeptFieldStatus> fieldsOf(ObjectState state, PlanContext context) {
+        return FieldRecords.of(state, true, state.isHeld(context)).stream()
+                .map(FieldRecords.showing(inspection.redactor, state))
+                .toList();
+    }
+
+    private Effect restored(ObjectRestore found, Manifest target, PlanContext context) {
+        for (Manifest child : found.children()) {
+            if (!desired.declares(child.key())
+                    && inspection.live(child.key(), child.apiVersion()).isEmpty()) {
                 effects.put(child.key(), creation(child, null, List.of()));
             }
         }
-        ObjectState state = restoration.predecessor(target, context);
+        ObjectState state = found.predecessor(target, context);
         return creation(
-                Manifest.of(ObjectPlanner.createBody(state, target, context)),
-                target,
-                FieldRecords.of(state, true, state.isHeld(context)).stream()
-                        .map(FieldRecords.showing(cluster.redactor, state))
-                        .toList());
+                Manifest.of(ObjectPlanner.createBody(state, target, context)), target, fieldsOf(state, context));
     }
 
     private Effect creation(Manifest body, @Nullable Manifest declared, List<KeptFieldStatus> fields) {
-        return new Effect(body.key(), ManifestDiff.unified(cluster.redactor, null, body, declared), fields, "");
+        return new Effect(body.key(), ManifestDiff.unified(inspection.redactor, null, body, declared), fields, "");
     }
 
-    private @Nullable ObjectNode dryRun(WriteView view, Manifest target, DryRun rehearsal) {
+    private @Nullable ObjectNode tryDryRun(WriteView view, Manifest target, DryRun dryRun) {
         try {
             return !dryRuns || view.path().isEmpty()
                     ? null
-                    : rehearsal.of(view, target).orElse(null);
+                    : dryRun.of(view, target).orElse(null);
         } catch (ApiException e) {
             if (!ApiErrors.isDeniedByRbac(e)) {
                 throw e;
@@ -327,13 +315,13 @@ public final class Preview {
     }
 
     private @Nullable ObjectState stateOf(@Nullable ObjectCheckpoint known, Manifest target, ObjectNode live) {
-        // What has happened so far is judged as the controller judges it, in its present mode.
+        // Changes since the checkpoint are classified as the controller would, in its current mode.
         PlanContext context = context(target.key(), sync.spec().mode() == GitSyncSpec.Mode.OBSERVE);
-        if (!cluster.hasRecord()) {
+        if (!inspection.hasCheckpoint()) {
             return ObjectPlanner.adoptWithoutCheckpoint(target, live, context);
         }
         ObjectState state = known == null ? null : known.state();
-        if (state == null || !state.uid().equals(Json.text(live, "metadata", "uid"))) {
+        if (state == null || !state.uid().equals(ObjectMeta.uid(live))) {
             return null;
         }
         boolean sameVersion = state.seen().apiVersion().equals(Json.text(live, "apiVersion"));
@@ -345,40 +333,38 @@ public final class Preview {
     private void addDeletion(DeletionGuard.Subject object) {
         ObjectKey key = object.live().key();
         Manifest content = Manifest.of(ObjectContent.of(object.live().tree()));
-        effects.put(
-                key,
-                new Effect(
-                        key, ManifestDiff.unified(cluster.redactor, content, null, object.declared()), List.of(), ""));
+        String diff = ManifestDiff.unified(inspection.redactor, content, null, object.declared());
+        effects.put(key, new Effect(key, diff, List.of(), ""));
     }
 
     private PlanContext context(ObjectKey key, boolean observing) {
         return new PlanContext(
-                managers.on(key).duringHook(cluster.head.hooks().isRunning()),
+                managers.on(key).duringHook(inspection.checkpoint.hooks().isRunning()),
                 Specs.rules(sync.spec()),
                 autoscalers.get(key),
                 observing,
                 Instant.now(),
-                cluster.holdsOn(key));
+                inspection.holdsOn(key));
     }
 
-    /** Those that the render declares, and those in the cluster that it would not prune. */
+    /** Finds the autoscalers that the render declares, and those in the cluster that it would not prune. */
     private void findAutoscalers() {
         Consumer<JsonNode> add =
                 scaler -> autoscalers.merge(Autoscaler.targetOf(scaler), Autoscaler.of(scaler), Autoscaler::and);
         Set<String> namespaces = new HashSet<>();
-        for (DesiredObject target : declaration.objects()) {
+        for (DesiredObject target : desired.objects()) {
             if (Autoscaler.isKind(target.key())) {
                 add.accept(target.manifest().tree());
             }
-            DesiredState.resourceOf(target.manifest(), cluster.kinds)
+            DesiredState.resourceOf(target.manifest(), inspection.kinds)
                     .filter(AutoscalerKinds::canScale)
                     .ifPresent(_ -> namespaces.add(target.key().namespace()));
         }
         for (String namespace : namespaces) {
-            for (ApiResource kind : AutoscalerKinds.in(cluster.kinds)) {
+            for (ApiResource kind : AutoscalerKinds.in(inspection.kinds)) {
                 try {
-                    cluster.api.list(kind, namespace, "", scaler -> {
-                        if (!cluster.record.containsKey(ObjectKey.of(scaler))) {
+                    inspection.api.list(kind, namespace, "", scaler -> {
+                        if (!inspection.objects.containsKey(ObjectKey.of(scaler))) {
                             add.accept(scaler);
                         }
                     });

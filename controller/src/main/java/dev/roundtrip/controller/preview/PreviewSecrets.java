@@ -32,11 +32,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Teaches an {@link Inspection}'s redactor about a render that has not been deployed. */
+/** Tells an {@link Inspection}'s redactor the secrets of a render that has not been deployed. */
 public final class PreviewSecrets {
-    private static final int READS_AT_ONCE = 16;
-
-    private final Inspection cluster;
+    private final Inspection inspection;
     private final SecretKnowledge knowledge;
     private final RunningValues running;
     private final ProvenanceTracer tracer = new ProvenanceTracer();
@@ -44,11 +42,11 @@ public final class PreviewSecrets {
     private final Specs.RenderInput input;
     private final boolean remoteBases;
 
-    /** Render {@link #tree} with {@link #input}, and not those that are given here. */
-    public PreviewSecrets(Inspection cluster, Tree tree, Specs.RenderInput input, boolean remoteBases) {
-        this.cluster = cluster;
-        this.knowledge = cluster.redactor.knowledge();
-        this.running = new RunningValues(cluster.redactor);
+    /** The render must use {@link #tree()} and {@link #input()}, and not the arguments that are given here. */
+    public PreviewSecrets(Inspection inspection, Tree tree, Specs.RenderInput input, boolean remoteBases) {
+        this.inspection = inspection;
+        this.knowledge = inspection.redactor.knowledge();
+        this.running = new RunningValues(inspection.redactor);
         this.tree = tracer.trackReads("", tree);
         this.input = input.withSecrets(inherited(SpecValues.of(input.request())));
         this.remoteBases = remoteBases;
@@ -65,35 +63,36 @@ public final class PreviewSecrets {
 
     /** The checkpoint says which values of the spec are a parent's secrets. Without any checkpoint, all may be. */
     private Set<String> inherited(Set<String> given) {
-        Set<String> known = cluster.provenance.inherited();
+        Set<String> known = inspection.provenance.inherited();
         // During a rollback the checkpoint knows only the values that are deployed, and the spec may hold newer ones.
-        boolean current = !isBlind()
-                && cluster.sync.spec().rollback().isEmpty()
-                && cluster.sync.status().observedGeneration() >= cluster.sync.generation();
-        return cluster.ancestry
+        boolean current = !lacksProvenance()
+                && inspection.sync.spec().rollback().isEmpty()
+                && inspection.sync.status().observedGeneration() >= inspection.sync.generation();
+        return inspection
+                .ancestry
                 .map(ancestry -> ancestry.secretsIn(given, known))
                 .orElse(current ? known : given);
     }
 
-    /** Before anything of the render or of the cluster is shown. */
-    void learn(SourceRenderer.Result rendered, DesiredState declaration) {
-        GitSync sync = cluster.sync;
+    /** Must be called before anything from the render or the cluster is shown. */
+    void learn(SourceRenderer.Result rendered, DesiredState desired) {
+        GitSync sync = inspection.sync;
         Map<ObjectKey, ProvenanceTracer.Versions> held = new HashMap<>();
-        cluster.record.forEach((key, object) -> held.put(key, RedactorSetup.versionsOf(object)));
+        inspection.objects.forEach((key, object) -> held.put(key, RedactorSetup.versionsOf(object)));
         rendered.release().ifPresent(_ -> knowledge.noteChart());
         knowledge.learn(ProvenanceTracer.secretsOf(rendered.rendering()));
-        knowledge.learn(declaration.hookSecrets());
+        knowledge.learn(desired.hookSecrets());
         try {
             Provenance provenance = tracer.trace(
-                    renderOf(sync, tree, input, rendered, declaration, remoteBases),
-                    cluster.provenance,
+                    renderOf(sync, tree, input, rendered, desired, remoteBases),
+                    inspection.provenance,
                     () -> held,
-                    cluster.redactor.digests());
+                    inspection.redactor.digests());
             RedactorSetup.useProvenance(knowledge, sync.spec(), provenance);
         } catch (IOException e) {
             throw new Refusal("the files could not be read: " + e.getMessage());
         }
-        learnRunning(declaration.manifests());
+        learnRunning(desired.manifests());
     }
 
     public static ProvenanceTracer.Render renderOf(
@@ -101,25 +100,26 @@ public final class PreviewSecrets {
             Tree tree,
             Specs.RenderInput input,
             SourceRenderer.Result rendered,
-            DesiredState declaration,
+            DesiredState desired,
             boolean remoteBases) {
         return new ProvenanceTracer.Render(
                 tree,
                 rendered.rendering(),
                 rendered.release().isPresent(),
-                declaration::manifests,
+                desired::manifests,
                 SpecValues.of(input.request()),
                 SpecValues.addsNothing(sync.spec()) && !remoteBases);
     }
 
     private void learnRunning(Map<ObjectKey, Manifest> declared) {
         Map<ObjectKey, Manifest> live = new ConcurrentHashMap<>();
-        Parallel.forEach(declared.values(), READS_AT_ONCE, manifest -> {
+        Parallel.forEach(declared.values(), Inspection.READS_AT_ONCE, manifest -> {
             knowledge.noteObject(manifest.key());
             knowledge.learn(SecretData.of(manifest));
             try {
-                if (manifest.key().isSecret() || isBlind()) {
-                    cluster.live(manifest.key(), manifest.apiVersion())
+                if (manifest.key().isSecret() || lacksProvenance()) {
+                    inspection
+                            .live(manifest.key(), manifest.apiVersion())
                             .ifPresent(found -> live.put(manifest.key(), Manifest.of(ObjectContent.of(found))));
                 }
             } catch (ApiException _) {
@@ -127,8 +127,10 @@ public final class PreviewSecrets {
             }
         });
         live.values().forEach(object -> knowledge.learn(SecretData.of(object)));
-        if (isBlind()) {
-            Specs.references(cluster.sync).stream().filter(ObjectKey::isSecret).forEach(this::learnNamed);
+        if (lacksProvenance()) {
+            Specs.references(inspection.sync).stream()
+                    .filter(ObjectKey::isSecret)
+                    .forEach(this::learnNamed);
             earlierGenerated(live.values(), declared.keySet()).forEach(this::learnNamed);
             live.forEach((key, object) -> running.learnReplaced(object, declared.getOrDefault(key, object)));
         }
@@ -151,22 +153,22 @@ public final class PreviewSecrets {
 
     private void learnNamed(ObjectKey secret) {
         try {
-            cluster.live(secret, "v1").ifPresent(found -> knowledge.learn(SecretData.of(Manifest.of(found))));
+            inspection.live(secret, "v1").ifPresent(found -> knowledge.learn(SecretData.of(Manifest.of(found))));
         } catch (ApiException _) {
-            // Only those that the render takes must be readable.
+            // The user needs to be able to read only the Secrets that the render uses.
         }
     }
 
-    /** Before an object's change is shown. */
+    /** Must be called before an object's change is shown. */
     void compare(Manifest live, Manifest planned, Manifest desired) {
-        if (isBlind()) {
-            running.hide(live, planned, desired, hasSecretInputs(cluster.sync));
+        if (lacksProvenance()) {
+            running.hide(live, planned, desired, hasSecretInputs(inspection.sync));
         }
     }
 
-    /** Whether nothing tells which of the running values are secret. */
-    private boolean isBlind() {
-        return !cluster.provenance.traced();
+    /** Whether there is no checkpoint that says which of the live values are secret. */
+    private boolean lacksProvenance() {
+        return !inspection.provenance.traced();
     }
 
     private static boolean hasSecretInputs(GitSync sync) {

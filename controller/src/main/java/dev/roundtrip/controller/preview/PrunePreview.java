@@ -26,26 +26,25 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** What a deploy would prune, hold back or wait with, by the review that the deploy itself uses. */
+/** What a deploy would prune, hold back or postpone, according to the same checks that a deploy uses. */
 final class PrunePreview {
-    private static final int READS_AT_ONCE = 16;
-
     /** The objects that would be deleted, now or once approved. */
     final List<DeletionGuard.Subject> pruned = new ArrayList<>();
 
     final List<String> notices = new ArrayList<>();
 
-    PrunePreview(Inspection cluster, DesiredState declaration, DeployPlan deploy) {
-        GitSync sync = cluster.sync;
-        List<ObjectCheckpoint> owned =
-                cluster.record.values().stream().filter(ObjectCheckpoint::owned).toList();
+    PrunePreview(Inspection inspection, DesiredState desired, DeployPlan deploy) {
+        GitSync sync = inspection.sync;
+        List<ObjectCheckpoint> owned = inspection.objects.values().stream()
+                .filter(ObjectCheckpoint::owned)
+                .toList();
         Map<ObjectKey, PruneReview.Dropped> dropped = new ConcurrentHashMap<>();
         Parallel.forEach(
                 owned.stream()
                         .filter(object -> deploy.drops().contains(object.key()))
                         .toList(),
-                READS_AT_ONCE,
-                object -> read(cluster, object).ifPresent(found -> dropped.put(object.key(), found)));
+                Inspection.READS_AT_ONCE,
+                object -> read(inspection, object).ifPresent(found -> dropped.put(object.key(), found)));
         if (dropped.isEmpty()) {
             return;
         }
@@ -53,7 +52,8 @@ final class PrunePreview {
                 .filter(object -> object.standing().isInGit())
                 .map(ObjectCheckpoint::key)
                 .collect(Collectors.toSet());
-        Approvals approvals = cluster.head
+        Approvals approvals = inspection
+                .checkpoint
                 .approvals()
                 .rendered(new RenderChange(
                         PruneReview.specOf(sync),
@@ -61,12 +61,12 @@ final class PrunePreview {
                         before.size(),
                         dropped.keySet(),
                         before.stream().filter(dropped::containsKey).collect(Collectors.toSet()),
-                        declaration.keys().stream()
+                        desired.keys().stream()
                                 .filter(key -> !before.contains(key))
                                 .collect(Collectors.toSet())));
 
-        ClusterReader reader = new ClusterReader(cluster.api, cluster.api, new Discovery(cluster.api));
-        PrunePlan plan = new PruneReview(reader, new DeletionGuard(reader, false), approvals, declaration.keys())
+        ClusterReader reader = new ClusterReader(inspection.api, inspection.api, new Discovery(inspection.api));
+        PrunePlan plan = new PruneReview(reader, new DeletionGuard(reader, false), approvals, desired.keys())
                 .plan(List.copyOf(dropped.values()), PruneReview.baseline(sync, approvals), PruneReview.Pods.IGNORED);
         dropped.forEach((key, object) -> {
             PruneVerdict verdict = plan.of(key).orElseThrow();
@@ -81,23 +81,24 @@ final class PrunePreview {
         }
     }
 
-    private static Optional<PruneReview.Dropped> read(Inspection cluster, ObjectCheckpoint object) {
+    private static Optional<PruneReview.Dropped> read(Inspection inspection, ObjectCheckpoint object) {
         ObjectState state = object.state();
-        return state == null
-                ? Optional.empty()
-                : cluster.live(object.key(), state.seen().apiVersion())
-                        .filter(live -> PruneGuard.isOurs(live, object.appliedUid(), cluster.sync.id()))
-                        .map(live -> new PruneReview.Dropped(
-                                new DeletionGuard.Subject(
-                                        Manifest.of(live),
-                                        state.declared(),
-                                        cluster.head.generated().contains(object.key())),
-                                PruneProtection.of(
-                                        cluster.sync.spec().prune(),
-                                        state,
-                                        cluster.isHeld(state),
-                                        live,
-                                        PruneGuard.Occasion.DROPPED),
-                                object.standing() == ObjectCheckpoint.Standing.RETIRED));
+        if (state == null) {
+            return Optional.empty();
+        }
+        GitSync sync = inspection.sync;
+        boolean generated = inspection.checkpoint.generated().contains(object.key());
+        return inspection
+                .live(object.key(), state.seen().apiVersion())
+                .filter(live -> PruneGuard.isOurs(live, object.appliedUid(), sync.id()))
+                .map(live -> new PruneReview.Dropped(
+                        new DeletionGuard.Subject(Manifest.of(live), state.declared(), generated),
+                        PruneProtection.of(
+                                sync.spec().prune(),
+                                state,
+                                inspection.isHeld(state),
+                                live,
+                                PruneGuard.Occasion.DROPPED),
+                        object.standing() == ObjectCheckpoint.Standing.RETIRED));
     }
 }

@@ -18,24 +18,20 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The record that {@code diff} shows a restore from: before {@code takeover} is chosen too, to help with the choice. */
-public final class RestorePreview {
+/**
+ * The state folder from which {@code diff} shows a restore. It does so before {@code takeover} is set too, to help the
+ * user choose.
+ *
+ * @param obstacle why the folder cannot be read, or the empty string
+ * @param chosen whether {@code spec.state.takeover} is {@code Restore}
+ */
+public record RestorePreview(@Nullable FolderRecord record, String obstacle, boolean chosen) {
     public static final String NO_FOLDER =
-            "The state branch has no folder for this GitSync, so nothing is restored. Cloud resources wait, and all else is created from Git. If there should be a folder, check --cluster-name and spec.state";
+            "The state branch has no folder for this GitSync, so nothing is restored. Cloud resources wait, and everything else is created from Git. If there should be a folder, check --cluster-name and spec.state";
     public static final String NO_RECORD_OF_CLOUD =
-            "the state branch has no folder to restore from, so what exists in the cloud already would be made a second time. Check --cluster-name and spec.state, or set spec.state.takeover to Overwrite to create it all anew";
+            "the state branch has no folder to restore from, so any cloud resources that already exist would be created a second time. Check --cluster-name and spec.state, or set spec.state.takeover to Overwrite to create new ones";
 
     static final RestorePreview NONE = new RestorePreview(null, "", false);
-
-    private final @Nullable FolderRecord record;
-    private final String obstacle;
-    private final boolean chosen;
-
-    private RestorePreview(@Nullable FolderRecord record, String obstacle, boolean chosen) {
-        this.record = record;
-        this.obstacle = obstacle;
-        this.chosen = chosen;
-    }
 
     /** Reads the state branch only for a GitSync that has yet to deploy or to write its folder. */
     public static RestorePreview of(GitSync sync, Specs.Lookup lookup, Repositories repositories) {
@@ -94,7 +90,7 @@ public final class RestorePreview {
         if (chosen) {
             throw new Refusal("the restore would wait: " + why);
         }
-        notices.accept("what a restore would carry over cannot be shown: " + why);
+        notices.accept("the effect of a restore cannot be shown: " + why);
         return Optional.empty();
     }
 }

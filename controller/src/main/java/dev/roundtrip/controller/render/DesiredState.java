@@ -28,17 +28,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** A render placed in a cluster: each object with its true key and the manifest to apply. */
+/** The objects and hooks of a render, each with its namespace in this cluster and the manifest to apply. */
 public final class DesiredState {
     private record Normalised(
-            String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, WritePolicy handling) {}
+            String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, WritePolicy policy) {}
 
     /** @param served whether the server has the kind at the manifest's version */
     private record Place(String namespace, boolean served) {}
 
     public static final DesiredState NONE = new DesiredState(0);
 
-    private final Map<ObjectKey, DesiredObject> targets;
+    private final Map<ObjectKey, DesiredObject> objects;
 
     private final List<DesiredHook> hooks = new ArrayList<>();
 
@@ -52,62 +52,62 @@ public final class DesiredState {
 
     private boolean served = true;
 
-    private DesiredState(int objects) {
-        targets = LinkedHashMap.newLinkedHashMap(objects);
-        normalised = new IdentityHashMap<>(objects);
+    private DesiredState(int size) {
+        objects = LinkedHashMap.newLinkedHashMap(size);
+        normalised = new IdentityHashMap<>(size);
     }
 
     /** @throws Refusal if one object is declared in two ways */
     public static DesiredState of(
-            RenderResult rendering, ServedKinds kinds, String targetNamespace, DesiredState previous) {
-        DesiredState declaration = new DesiredState(rendering.objects().size());
-        rendering.objects().stream()
+            RenderResult render, ServedKinds kinds, String targetNamespace, DesiredState previous) {
+        DesiredState desired = new DesiredState(render.objects().size());
+        render.objects().stream()
                 .map(RenderedObject::manifest)
                 .filter(manifest -> manifest.key().is(ApiResource.DEFINITIONS.group(), ApiResource.DEFINITIONS.kind()))
-                .forEach(declaration::define);
+                .forEach(desired::define);
         Map<String, Map<String, Place>> places = new HashMap<>();
-        for (RenderedObject object : rendering.objects()) {
+        for (RenderedObject object : render.objects()) {
             Manifest manifest = object.manifest();
             Place place = places.computeIfAbsent(manifest.apiVersion(), _ -> new HashMap<>())
-                    .computeIfAbsent(manifest.key().kind(), _ -> declaration.placeOf(manifest, kinds, targetNamespace));
-            declaration.served &= place.served();
-            declaration.add(object, place.namespace(), previous);
+                    .computeIfAbsent(manifest.key().kind(), _ -> desired.placeOf(manifest, kinds, targetNamespace));
+            desired.served &= place.served();
+            desired.add(object, place.namespace(), previous);
         }
-        return declaration;
+        return desired;
     }
 
     /** In the order of the render. Hooks are not among them. */
     public Collection<DesiredObject> objects() {
-        return Collections.unmodifiableCollection(targets.values());
+        return Collections.unmodifiableCollection(objects.values());
     }
 
     public Set<ObjectKey> keys() {
-        return Collections.unmodifiableSet(targets.keySet());
+        return Collections.unmodifiableSet(objects.keySet());
     }
 
     public Optional<DesiredObject> find(ObjectKey key) {
-        return Optional.ofNullable(targets.get(key));
+        return Optional.ofNullable(objects.get(key));
     }
 
     public boolean declares(ObjectKey key) {
-        return targets.containsKey(key);
+        return objects.containsKey(key);
     }
 
     public List<DesiredHook> hooks() {
         return Collections.unmodifiableList(hooks);
     }
-    /** Hooks alone make an app, but do not justify pruning all that it had. */
+    /** A render with only hooks counts as empty if the GitSync had objects, so that it cannot prune them all. */
     public boolean isEmpty(boolean hadObjects) {
-        return targets.isEmpty() && (hadObjects || hooks.isEmpty());
+        return objects.isEmpty() && (hadObjects || hooks.isEmpty());
     }
 
     public Map<ObjectKey, Manifest> manifests() {
-        Map<ObjectKey, Manifest> manifests = HashMap.newHashMap(targets.size());
-        targets.forEach((key, target) -> manifests.put(key, target.manifest()));
+        Map<ObjectKey, Manifest> manifests = HashMap.newHashMap(objects.size());
+        objects.forEach((key, wanted) -> manifests.put(key, wanted.manifest()));
         return manifests;
     }
 
-    /** The values of the Secrets that are hooks, which are not remembered as other objects are. */
+    /** The values of the Secrets that are hooks. Unlike other objects, these are not in the inventory. */
     public Set<String> hookSecrets() {
         return hooks.stream()
                 .flatMap(hook -> SecretData.of(hook.manifest()).stream())
@@ -118,7 +118,7 @@ public final class DesiredState {
         return hooks.stream().anyMatch(hook -> hook.manifest().key().equals(key));
     }
 
-    /** Equal for equal renders. Not of the placed manifests, which change when an unknown kind turns out cluster-scoped. */
+    /** Hashes the manifests as rendered, because their namespace changes if an unknown kind proves cluster-scoped. */
     public String digest() {
         return Digests.of(normalised.keySet().stream()
                 .map(manifest -> Digests.of(manifest.json()))
@@ -138,12 +138,12 @@ public final class DesiredState {
                 .filter(resource -> resource.apiVersion().equals(manifest.apiVersion()));
     }
 
-    /** Whether {@link #resourceOf} has every object and hook. */
+    /** Whether the API server serves the kind and version of every object and hook. */
     public boolean isServed() {
         return served;
     }
 
-    /** Why {@link #resourceOf} is empty, and the way out. */
+    /** Why {@link #resourceOf} is empty, and what to do about it. */
     public static String whyUnserved(Manifest manifest, ServedKinds kinds) {
         String version = manifest.apiVersion();
         String kind = manifest.key().kind();
@@ -195,21 +195,21 @@ public final class DesiredState {
             hooks.add(new DesiredHook(result.manifest(), known.hook().get(), object.origin()));
             return;
         }
-        DesiredObject target = new DesiredObject(
+        DesiredObject wanted = new DesiredObject(
                 result.manifest(),
                 object.origin(),
                 result.notices(),
                 result.fault(),
                 known.wave(),
-                known.handling(),
+                known.policy(),
                 object.chartCrd());
-        DesiredObject twin = targets.putIfAbsent(target.key(), target);
+        DesiredObject first = objects.putIfAbsent(wanted.key(), wanted);
         // Like Helm, take the first of a CRD that a chart and its dependency both bring.
-        if (twin != null
-                && !(twin.chartCrd() && target.chartCrd())
-                && !twin.manifest().equals(target.manifest())) {
+        if (first != null
+                && !(first.chartCrd() && wanted.chartCrd())
+                && !first.manifest().equals(wanted.manifest())) {
             throw new Refusal("%s is declared in different ways in %s and %s: remove one"
-                    .formatted(target.key(), twin.origin(), target.origin()));
+                    .formatted(wanted.key(), first.origin(), wanted.origin()));
         }
     }
 

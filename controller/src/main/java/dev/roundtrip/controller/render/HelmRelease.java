@@ -21,9 +21,9 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A release that Helm itself made, as its Secrets record it. They are read, and never changed. */
+/** A release that Helm itself has installed, as its release Secrets describe it. Roundtrip only reads them. */
 public record HelmRelease(int revision, String chart, String version) {
-    /** Flux keeps a release's Secrets beside its HelmRelease, and Helm in the release's namespace. */
+    /** Flux keeps a release's Secrets in the namespace of its HelmRelease, and Helm in that of the release. */
     static Optional<HelmRelease> find(ApiServer api, GitSync sync) {
         return Stream.of(sync.targetNamespace(), sync.namespace())
                 .distinct()

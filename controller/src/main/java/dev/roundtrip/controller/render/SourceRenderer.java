@@ -50,15 +50,15 @@ public final class SourceRenderer {
     }
 
     /** Whether {@link #render} would run Helm, and so ask the cluster what it has. */
-    public boolean needsCluster(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> remembered)
+    public boolean needsCluster(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> stored)
             throws RenderException {
         String digest = renderer.chartDigest(tree, request).orElse(null);
         return digest != null
-                && reusable(sync, digest, withVariablesReplaced(tree, request, digest, remembered))
+                && reusable(sync, digest, withVariablesReplaced(tree, request, digest, stored))
                         .isEmpty();
     }
 
-    public Result render(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> remembered)
+    public Result render(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> stored)
             throws RenderException {
         String digest = renderer.chartDigest(tree, request).orElse(null);
         if (digest == null) {
@@ -69,11 +69,11 @@ public final class SourceRenderer {
                 tree,
                 base -> upgrading(request, base),
                 new LiveObjects(api, discovery, sync.targetNamespace(), deploying));
-        ChartRelease release = reusable(sync, digest, withVariablesReplaced(tree, request, digest, remembered))
+        ChartRelease release = reusable(sync, digest, withVariablesReplaced(tree, request, digest, stored))
                 .filter(kept -> !chart.isOutdated(kept))
                 .orElse(null);
         if (release == null) {
-            Optional<ChartRelease> ours = remembered.filter(SourceRenderer::isOurs);
+            Optional<ChartRelease> ours = stored.filter(SourceRenderer::isOurs);
             int base = ours.map(ChartRelease::baseRevision)
                     .orElseGet(() -> HelmRelease.find(api, sync)
                             .map(HelmRelease::revision)
@@ -81,7 +81,7 @@ public final class SourceRenderer {
             ChartRelease.Progress observed =
                     ours.isPresent() ? ChartRelease.Progress.OBSERVED_SINCE : ChartRelease.Progress.OBSERVED;
             ChartRelease.Progress progress = isObserving(sync) ? observed : ChartRelease.Progress.RENDERED;
-            release = chart.next(digest, base, progress, ours, Regeneration.due(sync, remembered));
+            release = chart.next(digest, base, progress, ours, Regeneration.due(sync, stored));
         } else if (release.generated().basis() == GeneratedSecrets.Basis.NONE) {
             release = chart.probe(release);
         }
@@ -102,7 +102,7 @@ public final class SourceRenderer {
         return renderer.renders();
     }
 
-    /** Lets go of what is kept to make the next render quick. */
+    /** Frees the caches that make the next render fast. */
     public void forget() {
         renderer.clearCache();
     }
@@ -112,10 +112,9 @@ public final class SourceRenderer {
         return with(request, request.helm().withChart(new RemoteChart(chart.repository(), chart.name(), version)));
     }
 
-    /** The version that runs, by Roundtrip's record or else by Helm's. */
-    public Optional<String> runningVersion(GitSync sync, HelmSpec.Chart chart, Optional<ChartRelease> remembered) {
-        return remembered
-                .filter(SourceRenderer::isOurs)
+    /** The version that is running, according to the checkpoint or else to Helm's release Secrets. */
+    public Optional<String> runningVersion(GitSync sync, HelmSpec.Chart chart, Optional<ChartRelease> stored) {
+        return stored.filter(SourceRenderer::isOurs)
                 .map(release -> new HelmRelease(
                         release.revision(),
                         release.output().name(),
@@ -127,22 +126,21 @@ public final class SourceRenderer {
 
     /** See {@link Renderer#withVariablesReplaced}. */
     private Optional<ChartRelease> withVariablesReplaced(
-            Tree tree, RenderRequest request, String digest, Optional<ChartRelease> remembered) throws RenderException {
-        ChartRelease stored = remembered.orElse(null);
-        if (stored == null || stored.inputs().equals(digest)) {
-            return remembered;
+            Tree tree, RenderRequest request, String digest, Optional<ChartRelease> stored) throws RenderException {
+        ChartRelease old = stored.orElse(null);
+        if (old == null || old.inputs().equals(digest)) {
+            return stored;
         }
         return renderer.withVariablesReplaced(
-                        tree, request, stored.inputs(), stored.output().rendering())
-                .map(replaced ->
-                        stored.withVariablesReplaced(digest, stored.output().with(replaced)))
-                .or(() -> remembered);
+                        tree, request, old.inputs(), old.output().rendering())
+                .map(replaced -> old.withVariablesReplaced(digest, old.output().with(replaced)))
+                .or(() -> stored);
     }
 
-    private Optional<ChartRelease> reusable(GitSync sync, String digest, Optional<ChartRelease> remembered) {
-        return remembered.filter(release -> release.inputs().equals(digest)
+    private Optional<ChartRelease> reusable(GitSync sync, String digest, Optional<ChartRelease> stored) {
+        return stored.filter(release -> release.inputs().equals(digest)
                 && (release.progress().compareTo(ChartRelease.Progress.RENDERED) >= 0 || isObserving(sync))
-                && Regeneration.due(sync, remembered).stream()
+                && Regeneration.due(sync, stored).stream()
                         .allMatch(request ->
                                 request.id().equals(release.generated().reclaim())));
     }

@@ -23,6 +23,7 @@ import dev.roundtrip.controller.metrics.Metrics;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.reconcile.EventRecorder;
 import dev.roundtrip.controller.reconcile.ResourceRef;
+import dev.roundtrip.controller.reconcile.ResourceWatch;
 import dev.roundtrip.controller.render.RenderPool;
 import dev.roundtrip.controller.source.GitSourceProvider;
 import dev.roundtrip.controller.source.SourceProvider;
@@ -116,24 +117,24 @@ public final class Controller implements AutoCloseable {
             logRestore(evidence);
             announceRestore(first, evidence);
         });
-        withTimeout(first.loops::awaitStart);
+        withTimeout(first.loops()::awaitStart);
         phase = Readiness.OK;
     }
     /** A single GitSync's failure does not count, because it must not take the webhook away from the others. */
     public Readiness readiness() {
-        return epoch.watchFailure().map(Readiness::not).orElse(phase);
+        return epoch.gitSyncs().failure().map(Readiness::not).orElse(phase);
     }
     /** Why only a restart of the process can help, if that is so. */
     public Optional<String> trouble() {
-        return epoch.loops.trouble();
+        return epoch.loops().trouble();
     }
     /** Whether the controller would notice a new or changed GitSync. */
     public boolean isWatching() {
-        return epoch.watchFailure().isEmpty();
+        return epoch.gitSyncs().failure().isEmpty();
     }
 
     public List<WebhookTarget> webhookTargets() {
-        return epoch.loops.webhookTargets();
+        return epoch.loops().webhookTargets();
     }
     /** Saves the checkpoints and pushes what is queued, each within ten seconds. */
     @Override
@@ -142,7 +143,7 @@ public final class Controller implements AutoCloseable {
             closed = true;
         }
         epoch.close();
-        withTimeout(epoch.loops::awaitStop);
+        withTimeout(epoch.loops()::awaitStop);
         stateBranches.close();
         repositories.close();
     }
@@ -186,7 +187,8 @@ public final class Controller implements AutoCloseable {
                 peers,
                 secrets,
                 metrics);
-        return new ControllerEpoch(home, owners, loops, over);
+        ResourceWatch gitSyncs = new ResourceWatch(home.watches(), fenced, ApiResource.GIT_SYNCS, loops::reconcile);
+        return new ControllerEpoch(loops, gitSyncs, home.watches(), owners, over);
     }
 
     private void etcdRestored(String evidence) {
@@ -198,9 +200,9 @@ public final class Controller implements AutoCloseable {
     private void restart(String evidence) {
         ControllerEpoch old = epoch;
         old.end();
-        old.loops.stop();
-        withTimeout(old.loops::awaitStop);
-        old.loops.ownGitSyncs().forEach(sync -> metrics.remove(sync.id()));
+        old.loops().stop();
+        withTimeout(old.loops()::awaitStop);
+        old.loops().ownGitSyncs().forEach(sync -> metrics.remove(sync.id()));
         ControllerEpoch next;
         synchronized (this) {
             if (closed) {
@@ -240,7 +242,9 @@ public final class Controller implements AutoCloseable {
     private void announceRestore(ControllerEpoch after, String evidence) {
         String message = "The cluster has gone back to an earlier state, as after a restore of etcd: " + evidence
                 + ". Git's newest commit is deployed again. Holds, suspensions and operators' changes since then are lost";
-        after.loops.ownGitSyncs().forEach(sync -> events.post(ResourceRef.of(sync), true, "ClusterRestored", message));
+        after.loops()
+                .ownGitSyncs()
+                .forEach(sync -> events.post(ResourceRef.of(sync), true, "ClusterRestored", message));
     }
     /** Commits that were queued on disk are out of date if another controller has served their GitSync since. */
     private void dropStaleQueues() {

@@ -1,11 +1,8 @@
 package dev.roundtrip.controller.server;
 
-import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.reconcile.ResourceWatch;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -13,22 +10,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * The loops, the watches and all that they know, for as long as etcd is not restored. A restore takes objects, GitSyncs
  * and checkpoints back together, to a state that a crash could have left. So nothing is repaired in place: the epoch
  * ends without another write, and the next one starts as after a crash.
+ *
+ * @param over is checked before each of the epoch's writes
  */
-final class ControllerEpoch {
-    final LoopManager loops;
-    private final Watches watches;
-    private final OwnerRegistry owners;
-    private final ResourceWatch gitSyncs;
-    private final AtomicBoolean over;
-
-    /** @param over is checked before each of the epoch's writes */
-    ControllerEpoch(HomeCluster home, OwnerRegistry owners, LoopManager loops, AtomicBoolean over) {
-        this.loops = loops;
-        this.watches = home.watches();
-        this.owners = owners;
-        this.over = over;
-        this.gitSyncs = new ResourceWatch(watches, home.api(), ApiResource.GIT_SYNCS, loops::reconcile);
-    }
+record ControllerEpoch(
+        LoopManager loops, ResourceWatch gitSyncs, Watches watches, OwnerRegistry owners, AtomicBoolean over) {
     /**
      * Starts a loop for each GitSync. It may be called again after an {@link ApiException}.
      *
@@ -39,10 +25,6 @@ final class ControllerEpoch {
         owners.expect("");
         gitSyncs.start();
         owners.leave("");
-    }
-    /** Why GitSyncs cannot be watched, if they cannot. */
-    Optional<String> watchFailure() {
-        return gitSyncs.failure();
     }
     /** From now on nothing is written to the cluster or read from it. This does not block. */
     void end() {

@@ -4,12 +4,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
-/** The deaths of one GitSync's loop: how long the next loop has to wait, and whether the GitSync cannot run. */
+/** Counts the crashes of one GitSync's loop, to delay its restart and to tell when restarting does not help. */
 public final class CrashLoopBackoff {
-    /** So many deaths in a row show that a restart of the loop does not help. */
+    /** After this many crashes in a row, restarting the loop evidently does not help. */
     private static final int HOPELESS = 5;
 
-    /** A loop that has lived this long ends the row. */
+    /** A loop that has run for this long resets the count. */
     private static final Duration RECOVERED = Duration.ofSeconds(30);
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);

@@ -11,31 +11,26 @@ import javax.management.NotificationEmitter;
 public final class HeapTrimmer {
     private static final long MIN_GARBAGE = 12 << 20;
 
-    private final MemoryPoolMXBean old;
-
-    private HeapTrimmer(MemoryPoolMXBean old) {
-        this.old = old;
-    }
+    private HeapTrimmer() {}
 
     /** Does nothing under another collector. */
     public static void start() {
         for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
             if (pool.getName().equals("Tenured Gen")) {
-                HeapTrimmer trimmer = new HeapTrimmer(pool);
                 ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
-                        .addNotificationListener((_, _) -> trimmer.collect(), null, null);
-                trimmer.setThreshold();
+                        .addNotificationListener((_, _) -> collect(pool), null, null);
+                setThreshold(pool);
             }
         }
     }
 
-    private void collect() {
+    private static void collect(MemoryPoolMXBean old) {
         System.gc();
-        setThreshold();
+        setThreshold(old);
     }
 
     /** A collection takes time in proportion to the live data, so a larger heap is allowed more garbage. */
-    private void setThreshold() {
+    private static void setThreshold(MemoryPoolMXBean old) {
         long used = old.getUsage().getUsed();
         old.setUsageThreshold(Math.min(old.getUsage().getMax(), used + Math.max(MIN_GARBAGE, used / 2)));
     }

@@ -18,8 +18,8 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ArrayNode;
 
 /**
- * Keeps the controller's latest writes in the data folder, so that its next start can tell that etcd was restored
- * meanwhile. Only the report depends on that, so a file that is lost or damaged is passed over.
+ * Saves the controller's latest writes in the data folder, so that its next start can tell whether etcd was restored in
+ * between. That only leads to an Event and a log line, so a lost or damaged file is ignored.
  */
 final class LastWritesFile {
     private static final Logger LOG = LoggerFactory.getLogger(LastWritesFile.class);
@@ -34,7 +34,7 @@ final class LastWritesFile {
         this.file = dataDir.resolve("last-writes.json");
     }
 
-    /** Describes a write of the last run that the cluster has lost, if there is one, and keeps this run's from now on. */
+    /** Describes a write of the last run that the cluster has lost, if any. From now on this run's writes are saved. */
     Optional<String> takeOver() {
         try {
             List<EtcdRestoreDetector.Write> writes = Json.parse(Files.readAllBytes(file))
@@ -45,7 +45,7 @@ final class LastWritesFile {
                     .toList();
             return EtcdRestoreDetector.findLost(api, writes);
         } catch (IOException | JacksonException | IllegalArgumentException | ApiException e) {
-            LOG.debug("{} is passed over: {}", file, e.toString());
+            LOG.debug("{} is ignored: {}", file, e.toString());
             return Optional.empty();
         } finally {
             api.restoreDetector().onWrite(this::saveSoon);

@@ -8,13 +8,13 @@ import org.slf4j.LoggerFactory;
 /**
  * A controller's right to write.
  *
- * @param term names this time in office, and {@code previous} the one before; both are empty without a Lease
+ * @param term identifies this period of leadership, and {@code previous} the one before. Both are empty without a Lease
  * @param fence runs before each write, and does not return once that right has ended
  */
 public record LeaderTerm(String term, String previous, Runnable fence) {
     public static final LeaderTerm ALONE = new LeaderTerm("", "", () -> {});
 
-    /** Whether nobody has led since the data folder was last used. */
+    /** Whether no other replica has been the leader since this data folder was last used. */
     boolean continues(Path dataDir) {
         try {
             return (Files.exists(file(dataDir)) ? Files.readString(file(dataDir)) : "").equals(previous);

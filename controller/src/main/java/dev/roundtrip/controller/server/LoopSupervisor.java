@@ -71,8 +71,8 @@ final class LoopSupervisor {
             GitSync sync, Throwable error, Runnable awaitEnd, Consumer<Optional<ObjectEvent>> restart) {
         CrashLoopBackoff backoff = crashes.computeIfAbsent(sync.id(), _ -> new CrashLoopBackoff());
         Duration pause = backoff.died(scheduler.nanoTime());
-        String message = "The loop of this GitSync died, and starts again from its checkpoint. "
-                + InternalErrors.describe(error);
+        String message =
+                "The loop of this GitSync crashed, and restarts from its checkpoint. " + InternalErrors.describe(error);
         metrics.of(sync).restarts.increment();
         announce(sync, message);
         Thread.ofVirtual().name("supervisor").start(() -> {
@@ -99,7 +99,7 @@ final class LoopSupervisor {
     /** Why {@code /healthz} fails, if it does. It names no GitSync, because anyone who can reach the port may ask. */
     synchronized Optional<String> trouble() {
         if (crashes.values().stream().anyMatch(each -> each.isHopeless(scheduler.nanoTime()))) {
-            return Optional.of("the loop of a GitSync dies again and again");
+            return Optional.of("the loop of a GitSync keeps crashing");
         }
         return stuck.isEmpty() ? Optional.empty() : Optional.of("the loop of a GitSync is stuck");
     }

@@ -12,6 +12,7 @@ import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.lease.Lease;
 import dev.roundtrip.controller.lease.LeaseExpiry;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.reconcile.EventRecorder;
 import dev.roundtrip.controller.reconcile.ResourceRef;
 import dev.roundtrip.renderer.manifest.Json;
@@ -30,40 +31,23 @@ import tools.jackson.databind.node.ObjectNode;
  * status.servedBy} says which one does. That field is set before a loop starts and cleared after it has ended, guarded
  * by the resource version.
  */
-final class ShardAssignment {
+record ShardAssignment(
+        Scheduler scheduler,
+        HomeCluster home,
+        String heartbeat,
+        OwnerRegistry owners,
+        StateBranches stateBranches,
+        EventRecorder events) {
     private static final Logger LOG = LoggerFactory.getLogger(ShardAssignment.class);
     private static final Duration POLL = Duration.ofMillis(500);
     private static final Duration LAST_PUSH = Duration.ofSeconds(5);
 
-    private final Scheduler scheduler;
-    private final HomeCluster home;
-    private final Settings settings;
-    private final String heartbeat;
-    private final OwnerRegistry owners;
-    private final StateBranches stateBranches;
-    private final EventRecorder events;
-
-    ShardAssignment(
-            Scheduler scheduler,
-            HomeCluster home,
-            String heartbeat,
-            OwnerRegistry owners,
-            StateBranches stateBranches,
-            EventRecorder events) {
-        this.scheduler = scheduler;
-        this.home = home;
-        this.settings = home.settings();
-        this.heartbeat = heartbeat;
-        this.owners = owners;
-        this.stateBranches = stateBranches;
-        this.events = events;
-    }
     /** The GitSync's loop has ended, and another shard is to serve it. This blocks for a last push. */
     void release(GitSync sync) throws InterruptedException {
         stateBranches.handOver(
-                StateBranches.folderOf(settings.clusterName(), sync.namespace(), sync.name()), LAST_PUSH);
+                StateBranches.folderOf(settings().clusterName(), sync.namespace(), sync.name()), LAST_PUSH);
         owners.leave(sync.id());
-        String message = "No longer served by " + settings.lease() + ". It waits for a controller "
+        String message = "No longer served by " + settings().lease() + ". It waits for a controller "
                 + (sync.shard().isEmpty() ? "without --shard" : "with --shard " + sync.shard());
         LOG.atInfo()
                 .addKeyValue("sync", sync.id())
@@ -95,18 +79,21 @@ final class ShardAssignment {
             throws InterruptedException {
         while (true) {
             ObjectNode object = api.find(path).orElse(null);
-            GitSync sync = object == null ? null : GitSync.read(object);
-            if (object == null || sync == null || settings.isFor(sync) == settings.serves(sync)) {
-                return Optional.ofNullable(object).map(ObjectEvent::of);
+            if (object == null) {
+                return Optional.empty();
             }
-            if (settings.isFor(sync) && !sync.status().servedBy().isEmpty() && !hasExpired(api, sync, otherShard)) {
+            GitSync sync = GitSync.read(object);
+            if (settings().isFor(sync) == settings().serves(sync)) {
+                return Optional.of(ObjectEvent.of(object));
+            }
+            if (settings().isFor(sync) && !sync.status().servedBy().isEmpty() && !hasExpired(api, sync, otherShard)) {
                 scheduler.sleep(POLL);
                 continue;
             }
             ObjectNode patch = Json.object();
-            patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
+            patch.putObject("metadata").put("resourceVersion", ObjectMeta.resourceVersion(object));
             patch.putObject("status")
-                    .put("servedBy", settings.isFor(sync) ? settings.lease() : null)
+                    .put("servedBy", settings().isFor(sync) ? settings().lease() : null)
                     .put("heartbeat", heartbeat.isEmpty() ? null : heartbeat);
             try {
                 return Optional.of(ObjectEvent.of(api.mergePatch(path + "/status" + GitSync.AS_CONTROLLER, patch)));
@@ -117,7 +104,7 @@ final class ShardAssignment {
             }
         }
     }
-    /** A controller that runs without a Lease gives no sign of life, so it gets the usual duration of one to let go. */
+    /** A controller that runs without a Lease cannot be seen to stop, so it gets the usual Lease duration. */
     private boolean hasExpired(ApiServer api, GitSync sync, Map<String, LeaseExpiry> otherShard) {
         String holder = sync.status().servedBy();
         otherShard.keySet().retainAll(Set.of(holder));
@@ -125,9 +112,13 @@ final class ShardAssignment {
             LOG.atInfo()
                     .addKeyValue("sync", sync.id())
                     .addKeyValue("reason", "AwaitingShard")
-                    .log("Waiting until {} lets go, or its Lease runs out", holder);
+                    .log("Waiting until {} releases this GitSync, or its Lease expires", holder);
             return new LeaseExpiry(Lease.USUAL_DURATION, scheduler::nanoTime);
         });
-        return expiry.left(Lease.find(api, settings.namespace(), holder)).isZero();
+        return expiry.left(Lease.find(api, settings().namespace(), holder)).isZero();
+    }
+
+    private Settings settings() {
+        return home.settings();
     }
 }

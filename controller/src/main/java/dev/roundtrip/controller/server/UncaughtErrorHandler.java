@@ -1,28 +1,22 @@
 package dev.roundtrip.controller.server;
 
+import dev.roundtrip.controller.concurrent.InternalErrors;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The last resort for a fault that nothing else catches. Nobody knows what the thread was to do next, so only a restart
- * of the process is sure to make up for it, and {@code /healthz} fails from then on.
+ * Handles an error that nothing else catches. What the thread left undone is unknown, and only a restart of the process
+ * is sure to make up for it, so {@code /healthz} fails from then on.
  */
 public final class UncaughtErrorHandler implements Thread.UncaughtExceptionHandler {
-    private final Function<Throwable, String> describe;
     private volatile @Nullable String first;
 
-    /** @param describe puts a fault into words that hold no secret */
-    public UncaughtErrorHandler(Function<Throwable, String> describe) {
-        this.describe = describe;
-    }
-
     @Override
-    public void uncaughtException(Thread thread, Throwable fault) {
+    public void uncaughtException(Thread thread, Throwable error) {
         // The election's fence throws this while the process is ending.
-        if (fault instanceof CancellationException) {
+        if (error instanceof CancellationException) {
             return;
         }
         String trouble = "the thread \"" + thread.getName() + "\" has died";
@@ -32,7 +26,7 @@ public final class UncaughtErrorHandler implements Thread.UncaughtExceptionHandl
         LoggerFactory.getLogger(UncaughtErrorHandler.class)
                 .atError()
                 .addKeyValue("reason", "InternalError")
-                .log("The controller must be restarted, since {}. {}", trouble, describe.apply(fault));
+                .log("The controller must be restarted, since {}. {}", trouble, InternalErrors.describe(error));
     }
 
     public Optional<String> trouble() {

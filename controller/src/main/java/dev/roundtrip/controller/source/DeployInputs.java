@@ -3,7 +3,6 @@ package dev.roundtrip.controller.source;
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.HelmSpec;
-import dev.roundtrip.controller.api.spec.KustomizeSpec;
 import dev.roundtrip.controller.api.spec.Rollback;
 import dev.roundtrip.controller.checkpoint.DeployLog;
 import dev.roundtrip.controller.checkpoint.SpecInputs;
@@ -23,8 +22,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a GitSync gives a render: its spec's {@code helm} and {@code kustomize} with the ConfigMaps and Secrets that those
- * name or, during a rollback, all of these as they were then. Credentials and keys are always today's.
+ * The inputs of a render besides the source: {@code spec.helm}, {@code spec.kustomize}, and the ConfigMaps and Secrets
+ * that they name. During a rollback these are the ones of the earlier deploy. Credentials and keys are always the
+ * current ones.
  */
 public final class DeployInputs {
     /** How each of the {@link #notices} ends. */
@@ -41,7 +41,7 @@ public final class DeployInputs {
         this.pinned = pinned;
     }
 
-    /** What is deployed now. */
+    /** The inputs in force: those of the spec, or those that its rollback names. */
     public static DeployInputs of(GitSync sync, DeployLog log, Specs.Lookup live) {
         return new DeployInputs(effective(sync, log), live, pinnedIn(sync, log));
     }
@@ -49,18 +49,18 @@ public final class DeployInputs {
     /** The GitSync with the {@code helm} and {@code kustomize} that its rollback names. */
     public static GitSync effective(GitSync sync, DeployLog log) {
         return pinnedIn(sync, log)
-                .map(inputs -> sync.with(sync.spec().withInputs(withTodaysLogin(inputs, sync))))
+                .map(inputs -> sync.with(sync.spec().withInputs(withCurrentCredentials(inputs, sync))))
                 .orElse(sync);
     }
 
-    /** The Secret of that time may have been replaced by another. Today's is never sent to another repository. */
-    private static JsonNode withTodaysLogin(SpecInputs inputs, GitSync sync) {
-        ObjectNode then = (ObjectNode) Json.parse(inputs.spec());
-        JsonNode today = sync.spec().inputs().path("helm");
-        if (today.has("secretRef") && today.at("/chart/repository").equals(then.at("/helm/chart/repository"))) {
-            then.withObjectProperty("helm").set("secretRef", today.get("secretRef"));
+    /** The earlier Secret may have been replaced. The current one is used only for the same chart repository. */
+    private static JsonNode withCurrentCredentials(SpecInputs inputs, GitSync sync) {
+        ObjectNode earlier = (ObjectNode) Json.parse(inputs.spec());
+        JsonNode current = sync.spec().inputs().path("helm");
+        if (current.has("secretRef") && current.at("/chart/repository").equals(earlier.at("/helm/chart/repository"))) {
+            earlier.withObjectProperty("helm").set("secretRef", current.get("secretRef"));
         }
-        return then;
+        return earlier;
     }
 
     public static String pinnedId(GitSync sync) {
@@ -78,19 +78,17 @@ public final class DeployInputs {
     /** @throws Refusal if a Secret or ConfigMap is missing, or the inputs that a rollback names are not known */
     public Specs.RenderInput toRender(String path) {
         if (pinned.isEmpty() && !pinnedId(sync).isEmpty()) {
-            throw new Refusal("the spec.helm and spec.kustomize that the rollback names are not in the checkpoint. Run "
-                    + CommandHint.of(sync, "resume") + ", or "
-                    + CommandHint.of(
-                            sync,
-                            "rollback",
-                            sync.spec().rollback().orElseThrow().commit()) + " to use today's");
+            String commit = sync.spec().rollback().orElseThrow().commit();
+            throw new Refusal(
+                    "the spec.helm and spec.kustomize that the rollback names are not in the checkpoint. Run %s, or %s to use the current ones"
+                            .formatted(CommandHint.of(sync, "resume"), CommandHint.of(sync, "rollback", commit)));
         }
         return Specs.renderInput(sync, path, this::lookUp)
                 .withSecrets(pinned.map(SpecInputs::secrets).orElse(Set.of()));
     }
 
-    /** @param secrets the stretches of these inputs that are known to be secret */
-    public SpecInputs toRemember(Set<String> secrets) {
+    /** @param secrets the substrings of these inputs that are known to be secret */
+    public SpecInputs toCheckpoint(Set<String> secrets) {
         String spec = pinned.map(SpecInputs::spec)
                 .orElseGet(() -> Json.print(sync.spec().inputs()));
         return new SpecInputs(spec, used(this::lookUp), secrets);
@@ -103,15 +101,15 @@ public final class DeployInputs {
         return Json.print(fields);
     }
 
-    /** A rollback may bring back a password that has been replaced since, which its user must know. */
+    /** Warns about each value that a rollback takes back, because it may be a password that has been replaced since. */
     public List<String> notices() {
         if (pinned.isEmpty()) {
             return List.of();
         }
-        Map<ObjectKey, Map<String, String>> today = used(live);
+        Map<ObjectKey, Map<String, String>> current = used(live);
         return pinned.get().named().entrySet().stream()
-                .filter(then -> !then.getValue().equals(today.get(then.getKey())))
-                .map(then -> then.getKey() + EARLIER_VALUES)
+                .filter(earlier -> !earlier.getValue().equals(current.get(earlier.getKey())))
+                .map(earlier -> earlier.getKey() + EARLIER_VALUES)
                 .sorted()
                 .toList();
     }
@@ -121,41 +119,39 @@ public final class DeployInputs {
         if (used == null) {
             return live.apply(key);
         }
-        Map<String, String> then = pinned.orElseThrow().named().get(key);
+        Map<String, String> earlier = pinned.orElseThrow().named().get(key);
         // The same Secret may also hold credentials.
         Map<String, byte[]> data = new TreeMap<>(live.apply(key).orElse(Map.of()));
         data.keySet().removeIf(used);
-        if (then != null) {
-            then.forEach((name, value) -> data.put(name, Base64.getDecoder().decode(value)));
+        if (earlier != null) {
+            earlier.forEach((name, value) -> data.put(name, Base64.getDecoder().decode(value)));
         }
-        return then == null && data.isEmpty() ? Optional.empty() : Optional.of(data);
+        return earlier == null && data.isEmpty() ? Optional.empty() : Optional.of(data);
     }
 
     private Map<ObjectKey, Map<String, String>> used(Specs.Lookup lookup) {
         Map<ObjectKey, Map<String, String>> named = new HashMap<>();
-        keysUsed()
-                .forEach((key, used) -> lookup.apply(key)
-                        .ifPresent(data -> named.put(
-                                key,
-                                data.entrySet().stream()
-                                        .filter(entry -> used.test(entry.getKey()))
-                                        .collect(Collectors.toMap(
-                                                Map.Entry::getKey,
-                                                entry -> Base64.getEncoder().encodeToString(entry.getValue()))))));
+        keysUsed().forEach((key, used) -> lookup.apply(key).ifPresent(data -> named.put(key, encode(data, used))));
         return named;
     }
 
-    /** For each ConfigMap and Secret that gives values, which of its keys do. */
+    private static Map<String, String> encode(Map<String, byte[]> data, Predicate<String> used) {
+        return data.keySet().stream()
+                .filter(used)
+                .collect(Collectors.toMap(
+                        name -> name, name -> Base64.getEncoder().encodeToString(data.get(name))));
+    }
+
+    /** For each ConfigMap and Secret that provides values, which of its keys are used. */
     private Map<ObjectKey, Predicate<String>> keysUsed() {
         Map<ObjectKey, Predicate<String>> used = new HashMap<>();
         for (HelmSpec.ValuesFrom from : sync.spec().helm().valuesFrom()) {
-            used.merge(keyOf(from.kind(), from.name()), from.key()::equals, Predicate::or);
+            used.merge(Specs.keyOf(sync, from.kind(), from.name()), from.key()::equals, Predicate::or);
         }
-        sync.spec().kustomize().substituteFrom().forEach(from -> used.put(keyOf(from.kind(), from.name()), _ -> true));
+        sync.spec()
+                .kustomize()
+                .substituteFrom()
+                .forEach(from -> used.put(Specs.keyOf(sync, from.kind(), from.name()), _ -> true));
         return used;
-    }
-
-    private ObjectKey keyOf(KustomizeSpec.ValuesRef.Kind kind, String name) {
-        return Specs.keyOf(sync, kind, name);
     }
 }

@@ -43,12 +43,12 @@ import tools.jackson.databind.JsonNode;
 
 /** Turns a valid spec into what the planner, the renderer and the redactor take. */
 public final class Specs {
-    /** The decoded data of a Secret or ConfigMap beside the GitSync, or empty if there is none. */
+    /** The decoded data of a Secret or ConfigMap in the GitSync's namespace, or empty if it does not exist. */
     public interface Lookup extends Function<ObjectKey, Optional<Map<String, byte[]>>> {}
 
     /** What to render, and the values in it that are secret. */
     public record RenderInput(RenderRequest request, Set<String> secrets) {
-        /** The same, with these stretches of the spec and its ConfigMaps marked as secret. */
+        /** A copy in which these substrings of the spec and its ConfigMaps are marked as secret. */
         public RenderInput withSecrets(Set<String> more) {
             return more.isEmpty()
                     ? this
@@ -153,35 +153,38 @@ public final class Specs {
                     secretVariables.remove(name);
                 }
             });
-            oddKeys(key, data.keySet()).ifPresent(notices::add);
+            noticeOfUnusableKeys(key, data.keySet()).ifPresent(notices::add);
         }
         variables.keySet().removeIf(name -> !KustomizeOptions.isVariableName(name));
         variables.putAll(kustomize.substitute());
         secretVariables.removeAll(kustomize.substitute().keySet());
-        JsonNode shapes = kustomize.toJson();
+        JsonNode json = kustomize.toJson();
         KustomizeOptions options = new KustomizeOptions(
-                shapes.path("patches").valueStream().toList(),
+                json.path("patches").valueStream().toList(),
                 kustomize.components(),
-                shapes.path("images").valueStream().toList(),
+                json.path("images").valueStream().toList(),
                 variables,
                 !kustomize.substitute().isEmpty() || !kustomize.substituteFrom().isEmpty(),
                 secretVariables,
                 notices);
-        RenderRequest request = new RenderRequest(path, options, helmOptions(sync, lookup), decryption(sync, lookup));
+        HelmOptions helm = helmOptions(sync, lookup);
+        Optional<Decryption> keys =
+                sync.spec().decryption().map(each -> decryption(keyOf(sync, each.secretRef()), lookup));
+        RenderRequest request = new RenderRequest(path, options, helm, keys.orElse(Decryption.NONE));
         return new RenderInput(request, secrets).withSecrets(SpecValues.credentials(request));
     }
 
-    /** A ConfigMap or Secret may serve other readers too, so a key that no manifest can refer to is no fault. */
-    private static Optional<String> oddKeys(ObjectKey source, Set<String> keys) {
-        List<String> odd = keys.stream()
+    /** A ConfigMap or Secret may have other uses too, so a key that is not a variable name causes only a notice. */
+    private static Optional<String> noticeOfUnusableKeys(ObjectKey source, Set<String> keys) {
+        List<String> unusable = keys.stream()
                 .filter(name -> !KustomizeOptions.isVariableName(name))
                 .sorted()
                 .toList();
-        return odd.isEmpty()
+        return unusable.isEmpty()
                 ? Optional.empty()
-                : Optional.of(("%s, %s %s: passed over by substituteFrom, because a variable's name has only letters,"
+                : Optional.of(("%s, %s %s: ignored by substituteFrom, because a variable's name has only letters,"
                                 + " digits and _, and no digit first")
-                        .formatted(source, odd.size() == 1 ? "key" : "keys", Listing.of(odd, 10)));
+                        .formatted(source, unusable.size() == 1 ? "key" : "keys", Listing.of(unusable, 10)));
     }
 
     private static RepositoryCredentials chartCredentials(ObjectKey secret, Lookup lookup) {
@@ -213,14 +216,10 @@ public final class Specs {
                         .orElse(RepositoryCredentials.NONE));
     }
 
-    private static Decryption decryption(GitSync sync, Lookup lookup) {
-        ObjectKey key = sync.spec()
-                .decryption()
-                .map(each -> keyOf(sync, each.secretRef()))
-                .orElse(null);
-        Decryption keys = key == null ? Decryption.NONE : Decryption.of(required(key, lookup));
-        if (key != null && !keys.hasKeys()) {
-            throw new Refusal(key + " holds no age key: add the private key under a name that ends in .agekey");
+    private static Decryption decryption(ObjectKey secret, Lookup lookup) {
+        Decryption keys = Decryption.of(required(secret, lookup));
+        if (!keys.hasKeys()) {
+            throw new Refusal(secret + " holds no age key: add the private key under a name that ends in .agekey");
         }
         return keys;
     }

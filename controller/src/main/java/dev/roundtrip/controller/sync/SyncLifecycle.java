@@ -138,14 +138,8 @@ final class SyncLifecycle implements SyncListener {
         status.conditions().readyGuard().specChanged(sync.generation(), sync.deleting());
         // The deletion policy decides whether the GitSync owns the checkpoint's Secrets.
         context.publish(new SyncEvent.CheckpointChanged());
-        status.conditions()
-                .setBlocked(
-                        errors.isEmpty()
-                                ? null
-                                : Outcome.failed(
-                                        Reason.INVALID_SPEC,
-                                        String.join("; ", errors)
-                                                + ". Nothing is applied or undone until this is mended"));
+        String message = String.join("; ", errors) + ". Nothing is applied or undone until this is fixed";
+        status.conditions().setBlocked(errors.isEmpty() ? null : Outcome.failed(Reason.INVALID_SPEC, message));
         // Deploying resumes once the Secrets that the new spec names have been read.
         setActive(false);
         if (errors.isEmpty()) {

@@ -130,6 +130,7 @@ public record SyncLoopFactory(
                 (about, warning, reason, message) -> events.post(ResourceRef.of(about), warning, reason, message));
         context.metrics().followQueue(mailbox::depth);
 
+        // State: what the loop knows.
         var checkpoint = new CheckpointState(context);
         var inventory = new Inventory(context, checkpoint);
         var holds = new HoldList(context);
@@ -144,6 +145,7 @@ public record SyncLoopFactory(
         var saver = new CheckpointWriter(
                 context, new CheckpointStore(home.checkpointApi(sync), sync), checkpoint, inventory, progress);
 
+        // Observing: watch events come in.
         var storageClasses = new StorageClasses(context, cluster);
         var health = HealthChecker.builtIn(storageClasses::waitsForPods);
         var quarantine = new Quarantine(inventory);
@@ -172,9 +174,11 @@ public record SyncLoopFactory(
         var children = new ChildTracker(context, cluster, inventory, managers);
         var references = new ReferenceWatcher(context, home);
 
+        // Secrets: what must be redacted.
         var secrets = new SecretTracker(context, checkpoint, inventory, children, knownSecrets);
         var parents = new ParentSecrets(context, home, sharedSecrets, secrets);
 
+        // Writing: one object is applied, handed over or deleted.
         var sessions = new ObjectWriteSession.Factory(mailbox, cluster, contexts, changes, checkpoint, saver);
         var applier = new Applier(context, cluster, checkpoint);
         var resolver =
@@ -185,18 +189,14 @@ public record SyncLoopFactory(
         var pruner =
                 new Pruner(context, cluster, peers, inventory, checkpoint, progress, pruneChecks, resolver, sessions);
 
+        // Drift: manual changes are undone.
         var driftEvents = new DriftEvents(context, inventory, events);
-        var reverter = new DriftReverter(
-                context,
-                inventory,
-                contexts,
-                changes,
-                sessions,
-                new RevertWriter(context, applier, driftEvents),
-                driftEvents);
+        var revertWriter = new RevertWriter(context, applier, driftEvents);
+        var reverter = new DriftReverter(context, inventory, contexts, changes, sessions, revertWriter, driftEvents);
         var holdManager = new HoldManager(context, inventory, holds, status, saver, changes);
         var reclaims = new ReclaimHandler(context, inventory, checkpoint, saver, progress, holds, status, changes);
 
+        // The state branch.
         // Children are not checked again when a StorageClass changes, so their health must not depend on one.
         var childHealth = HealthChecker.builtIn(_ -> false);
         var folder = new FolderWriter(
@@ -205,6 +205,7 @@ public record SyncLoopFactory(
         var takeover = new FolderTakeover(context, checkpoint, saver, children);
         var stateBranch = new StateBranchConnection(context, cluster, stateBranches, status, folder, takeover);
 
+        // Running a plan.
         var adoption = new RenderAdoption(inventory, checkpoint, progress);
         var planStep = new PlanStep(context, cluster.discovery(), inventory, checkpoint, watcher, shards);
         var dependencyGate = new DependencyGate(
@@ -215,6 +216,12 @@ public record SyncLoopFactory(
                         cluster.api(), "get", ApiResource.GIT_SYNCS, other.namespace(), other.name()));
         var hookObjects = new HookObjects(context, cluster, owners, health, storageClasses);
         var hooks = new HookRunner(context, checkpoint, saver, hookObjects);
+        var claims = new ClaimStep(mailbox, cluster.api(), inventory, checkpoint, resolver, shards);
+        var stages =
+                new StageApplier(context, mailbox, cluster, inventory, progress, saver, sessions, resolver, planStep);
+        var waves = new WaveRunner(context, inventory, progress, hooks);
+        var pruning =
+                new PruneStep(context, mailbox, owners, peers, inventory, checkpoint, saver, progress, watcher, pruner);
         var runner = new PlanRunner(
                 mailbox,
                 inventory,
@@ -224,44 +231,35 @@ public record SyncLoopFactory(
                 takeover,
                 run -> new RestoreStep(context, cluster, inventory, takeover, changes, applier, run),
                 hooks,
-                new ClaimStep(mailbox, cluster.api(), inventory, checkpoint, resolver, shards),
-                new StageApplier(context, cluster, inventory, progress, saver, sessions, resolver, planStep),
-                new WaveRunner(context, inventory, progress, hooks),
-                new PruneStep(context, owners, peers, inventory, checkpoint, saver, progress, watcher, pruner));
+                claims,
+                stages,
+                waves,
+                pruning);
 
+        // Deploying: from a commit to a plan.
         var renderer = new SourceRenderer(renders.tools(), cluster.api(), cluster.discovery());
         var memory = new DeployMemory(mailbox, inventory);
         var upgrades = new ChartUpgrades(
                 context, cluster, managers, inventory, checkpoint, secrets, renderer, renders, digestKey);
+        var renderStep = new RenderStep(
+                context, cluster.discovery(), checkpoint, secrets, parents, renderer, renders, upgrades, memory);
+        var attributor = new DeployAttributor(context, home.api(), managers, status, history);
+        var publisher = new DesiredStatePublisher(context, owners, inventory, checkpoint, secrets, adoption);
+        var conclusion = new DeployConclusion(context, peers, inventory, checkpoint, progress, history, conditions);
+        var gates = DeployGate.all(new SuspendGate(), dependencyGate);
         var pipeline = new DeployPipeline(
-                context,
-                saver,
-                new RenderStep(
-                        context,
-                        cluster.discovery(),
-                        checkpoint,
-                        secrets,
-                        parents,
-                        renderer,
-                        renders,
-                        upgrades,
-                        memory),
-                dependencyGate,
-                new DeployAttributor(context, home.api(), managers, status, history),
-                new DesiredStatePublisher(context, owners, inventory, checkpoint, secrets, adoption),
-                planStep,
-                DeployGate.all(new SuspendGate(), dependencyGate),
-                runner,
-                new DeployConclusion(context, peers, inventory, checkpoint, progress, history, conditions));
+                context, saver, renderStep, dependencyGate, attributor, publisher, planStep, gates, runner, conclusion);
         var deploys = new DeployScheduler(context, inventory, checkpoint, progress, status, approvals, pipeline::run);
         var source = new SourceFollower(context, cluster.name(), sources, owners, checkpoint, status, deploys);
 
+        // Reporting: the status and the Git host.
         var reporter = new ObjectReporter(
                 context, cluster, inventory, holds, pruneChecks, quarantine, watcher, fights, children);
         var commitStatuses = new CommitStatusReporter(context, cluster.name(), outbox, status, reporter, folder);
         var statusWriter =
                 new StatusWriter(context, home.statusApi(sync), dependencies, status, reporter, commitStatuses, folder);
 
+        // The loop's life, from start to deletion.
         var started = new CountDownLatch(1);
         var connections =
                 new SpecConnections(context, checkpoint, secrets, references, source, commitStatuses, stateBranch);
@@ -276,39 +274,26 @@ public record SyncLoopFactory(
                 staleCheckpoint,
                 secrets,
                 parents);
-        var teardown = new Teardown(
-                context,
-                home,
-                peers,
-                events,
-                inventory,
-                progress,
-                saver,
-                status,
-                stateBranch,
-                new Uninstall(context, owners, inventory, checkpoint, progress, adoption, hooks, pruner));
+        var uninstall = new Uninstall(context, owners, inventory, checkpoint, progress, adoption, hooks, pruner);
+        var teardown =
+                new Teardown(context, home, peers, events, inventory, progress, saver, status, stateBranch, uninstall);
+        var initialRead = new InitialRead(mailbox, inventory, resolver, watcher, children, folder, reporter);
+        var requests = new UserRequests(context, status, holdManager, reclaims, deploys, connections, loader, changes);
         var lifecycle = new SyncLifecycle(
                 context,
                 checkpoint,
                 status,
                 connections,
                 source,
-                new InitialRead(mailbox, inventory, resolver, watcher, children, folder, reporter),
+                initialRead,
                 deploys,
                 reverter,
-                new UserRequests(context, status, holdManager, reclaims, deploys, connections, loader, changes),
+                requests,
                 teardown,
                 started);
+        var member = new LoopMember(context, resolver, source);
         var startup = new SyncStartup(
-                context,
-                home.checkpointApi(sync),
-                owners,
-                new LoopMember(context, resolver, source),
-                loader,
-                source,
-                conditions,
-                lifecycle,
-                started);
+                context, home.checkpointApi(sync), owners, member, loader, source, conditions, lifecycle, started);
 
         // The order matters. The redactor learns of a secret before anything shows it. An object is left to another
         // shard, or put on hold, before its drift is undone. The status is written before the state branch, where a

@@ -35,41 +35,41 @@ record SyncStartup(
         SyncLifecycle lifecycle,
         CountDownLatch started) {
     void run() {
-        for (Backoff backoff = new Backoff(); ; context.mailbox().pause(backoff.next())) {
-            try {
-                if (!context.sync().deleting() && !context.sync().finalizers().contains(MetadataKeys.FINALIZER)) {
-                    Finalizers.set(api, ResourceRef.of(context.sync()), true);
-                }
-                restore(loader.load());
-                return;
-            } catch (UnreadableCheckpointException e) {
-                if (reportUnreadable(String.valueOf(e.getMessage()))) {
-                    return;
-                }
-            } catch (ApiException e) {
-                String why = "The finalizer cannot be added or the checkpoint cannot be read: " + e.text();
-                context.log(why);
-                if (ApiErrors.needsIntervention(e)
-                        && reportUnreadable(
-                                why + ". Let the controller patch this GitSync and list Secrets in its namespace")) {
-                    return;
-                }
-            } catch (CancellationException e) {
-                throw e;
-            } catch (RuntimeException _) {
-                // A tenant can edit its own checkpoint, so any exception may come from what is in it.
-                if (reportUnreadable(
-                        "The checkpoint makes no sense: restore or delete the Secrets labelled roundtrip.dev/record="
-                                + context.sync().uid())) {
-                    return;
-                }
-            }
+        Backoff backoff = new Backoff();
+        while (!tryStart()) {
+            context.mailbox().pause(backoff.next());
         }
     }
+
     /** From any thread: lets the other GitSyncs go on without this one's checkpoint. */
     void standAside() {
         started.countDown();
         owners.skipCheckpoint(context.id(), member);
+    }
+
+    private boolean tryStart() {
+        try {
+            if (!context.sync().deleting() && !context.sync().finalizers().contains(MetadataKeys.FINALIZER)) {
+                Finalizers.set(api, ResourceRef.of(context.sync()), true);
+            }
+            restore(loader.load());
+            return true;
+        } catch (UnreadableCheckpointException e) {
+            return reportUnreadable(String.valueOf(e.getMessage()));
+        } catch (ApiException e) {
+            String why = "The finalizer cannot be added or the checkpoint cannot be read: " + e.text();
+            context.log(why);
+            return ApiErrors.needsIntervention(e)
+                    && reportUnreadable(
+                            why + ". Let the controller patch this GitSync and list Secrets in its namespace");
+        } catch (CancellationException e) {
+            throw e;
+        } catch (RuntimeException _) {
+            // A tenant can edit its own checkpoint, so any exception may come from what is in it.
+            return reportUnreadable(
+                    "The checkpoint is damaged: restore or delete the Secrets labelled roundtrip.dev/record="
+                            + context.sync().uid());
+        }
     }
 
     private void restore(List<ObjectCheckpoint> objects) {

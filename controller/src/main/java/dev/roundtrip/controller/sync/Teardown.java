@@ -49,7 +49,7 @@ final class Teardown implements SyncListener {
     private final StateBranchConnection stateBranch;
     private final Uninstall uninstall;
     private Instant began = Instant.EPOCH;
-    /** Counts the events that tell of a hook's end. */
+    /** Counts the {@code ReplanNeeded} events, by which a hook's end cuts the back-off short. */
     private long replans;
 
     Teardown(
@@ -113,7 +113,7 @@ final class Teardown implements SyncListener {
         mailbox.call(() -> status.conditions()
                 .setBlocked(Outcome.failed(
                         Reason.APPLY_FAILED,
-                        "The deletion of this GitSync waits: " + obstacle
+                        "The deletion of this GitSync is blocked: " + obstacle
                                 + ". To leave its objects, set spec.deletionPolicy: Orphan")));
     }
     /** A dependant in another namespace may be anybody's, so it is waited for only until {@code spec.timeout}. */
@@ -133,8 +133,9 @@ final class Teardown implements SyncListener {
             if (deleting.isEmpty() && (dependants.isEmpty() || context.now().isAfter(began.plus(DEPENDANTS_GRACE)))) {
                 return;
             }
-            String obstacle =
-                    deleting.isEmpty() ? reported : "what depends on it goes first: " + Messages.some(deleting, ", ");
+            String obstacle = deleting.isEmpty()
+                    ? reported
+                    : "its dependants must be deleted first: " + Messages.some(deleting, ", ");
             if (!obstacle.equals(reported)) {
                 reported = obstacle;
                 report(obstacle);
@@ -194,18 +195,19 @@ final class Teardown implements SyncListener {
             warnAtEnd(
                     sync,
                     isTerminating(sync.namespace()),
-                    ("The checkpoint of GitSync %s is gone, so it ends without deleting its objects. They have the annotation"
+                    ("The checkpoint of GitSync %s is gone, so it is removed without deleting its objects. They have the annotation"
                                     + " %s: %1$s. Delete them by hand")
                             .formatted(sync.id(), MetadataKeys.SYNC));
         }
     }
 
     private void reportGone(GitSync sync, String namespace, Optional<Uninstall.Obstacle> obstacle) {
-        String message = "Namespace %s is terminating or gone, so GitSync %s ends without delete hooks"
-                        .formatted(namespace, sync.id())
-                + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
-                        .orElse("")
-                + (uninstall.spared().isEmpty() ? "" : ". " + Messages.some(uninstall.spared(), "; "));
+        String message =
+                "Namespace %s is terminating or gone, so GitSync %s is removed without running its delete hooks"
+                                .formatted(namespace, sync.id())
+                        + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
+                                .orElse("")
+                        + (uninstall.spared().isEmpty() ? "" : ". " + Messages.some(uninstall.spared(), "; "));
         warnAtEnd(sync, namespace.equals(sync.namespace()), message);
     }
     /** @param terminating whether the GitSync's namespace is terminating, and so accepts no new Events */
@@ -219,17 +221,10 @@ final class Teardown implements SyncListener {
     }
     /** Also true for a namespace that has gone. If the controller may not read it, it is assumed to be there. */
     private boolean isTerminating(String namespace) {
-        try {
-            return home.api()
-                    .find(ApiResource.NAMESPACES.path("", namespace))
-                    .map(found -> found.path("metadata").has("deletionTimestamp"))
-                    .orElse(true);
-        } catch (ApiException e) {
-            if (!e.isForbidden()) {
-                throw e;
-            }
-            return false;
-        }
+        return ApiException.unless(
+                        ApiException::isForbidden, () -> home.api().find(ApiResource.NAMESPACES.path("", namespace)))
+                .filter(found -> found.isEmpty() || found.get().path("metadata").has("deletionTimestamp"))
+                .isPresent();
     }
 
     private boolean isOverdue(GitSync sync) {

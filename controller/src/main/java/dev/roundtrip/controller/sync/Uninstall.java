@@ -137,7 +137,7 @@ final class Uninstall {
                 return Optional.of(new Obstacle(Messages.some(prune.failures.values(), "; "), true));
             }
             if (!left.isEmpty()) {
-                return Optional.of(new Obstacle("finalizers hold " + Messages.some(left, ", "), false));
+                return Optional.of(new Obstacle("waiting for the finalizers of " + Messages.some(left, ", "), false));
             }
         }
         List<String> inUse = describe(plan, PruneVerdict.Kind.WAIT).toList();

@@ -54,7 +54,7 @@ final class DashboardSession {
     /** Finds an object by its displayed name, in which secrets are masked. Empty if the cluster lacks its kind. */
     Optional<NamedObject> find(DashboardRequest request, ObjectKey shown) {
         ObjectKey key = SecretDigests.occursIn(shown.toString())
-                ? inspect(sync(request)).unkeyed(shown)
+                ? inspect(sync(request)).unredacted(shown)
                 : shown;
         return discovery
                 .find(kinds -> kinds.nearest(key.group(), key.kind(), ""))

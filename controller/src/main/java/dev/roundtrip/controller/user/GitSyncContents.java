@@ -41,7 +41,7 @@ public record GitSyncContents(List<Inspection.Entry> objects, List<KeptFieldStat
 
     /** @throws Failure if the user may not read the checkpoint */
     public static Inspection requireCheckpoint(GitSync sync, Inspection inspection) {
-        if (!inspection.hasRecord()) {
+        if (!inspection.hasCheckpoint()) {
             throw new Failure("you may not list Secrets in " + sync.namespace() + ", where the checkpoint is stored");
         }
         return inspection;

@@ -111,6 +111,6 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
     /** Another deployer can remove the annotation that names the owner, so the checkpoint is asked too. */
     private boolean mayBeInCheckpoint(ObjectKey key) {
         Inspection inspection = new Inspection(cluster.api(), sync);
-        return !inspection.hasRecord() || inspection.keys().contains(key);
+        return !inspection.hasCheckpoint() || inspection.keys().contains(key);
     }
 }

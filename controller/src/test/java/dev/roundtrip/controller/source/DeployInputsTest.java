@@ -31,7 +31,7 @@ class DeployInputsTest {
                 .isEqualTo(login);
         assertThat(Json.text(inputs.sync().spec().inputs(), "helm", "values", "colour"))
                 .isEqualTo("green");
-        assertThat(inputs.toRemember(Set.of()))
+        assertThat(inputs.toCheckpoint(Set.of()))
                 .as("it is still the deploy that the pin names")
                 .isEqualTo(then);
     }

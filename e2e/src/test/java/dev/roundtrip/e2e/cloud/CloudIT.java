@@ -95,7 +95,8 @@ class CloudIT {
         cloud.holdDeletions(true);
         app.configure("deletionPolicy: Delete").gitSync().delete();
         eventually(() -> assertThat(instance.at(".metadata.deletionTimestamp")).isNotEmpty());
-        eventually(() -> assertThat(app.gitSync().at(".status.conditions")).contains("finalizers hold Database"));
+        eventually(() ->
+                assertThat(app.gitSync().at(".status.conditions")).contains("waiting for the finalizers of Database"));
         assertThat(database.exists()).isTrue();
         assertThat(app.object(Kind.SECRET, "other").exists()).isTrue();
         cloud.holdDeletions(false);

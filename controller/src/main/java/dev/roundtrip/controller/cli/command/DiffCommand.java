@@ -104,7 +104,7 @@ public final class DiffCommand extends GitSyncCommand {
             terminal.progress("Reading the GitSync");
             GitSync sync = cluster.gitSync(name);
             Inspection inspection = new Inspection(cluster.api(), sync);
-            if (!inspection.hasRecord()) {
+            if (!inspection.hasCheckpoint()) {
                 notices.add(
                         "you may not list Secrets in " + sync.namespace()
                                 + ", where the checkpoint is stored. Pruning is left out, and kept fields come from managedFields alone");
@@ -124,7 +124,7 @@ public final class DiffCommand extends GitSyncCommand {
                 rollbackNotice(sync).ifPresent(notices::add);
             }
             PreviewSecrets secrets = new PreviewSecrets(inspection, files.tree(), input, allowRemoteBases);
-            preview = new Preview(
+            preview = Preview.forCommand(
                     inspection,
                     secrets,
                     render(cluster, sync, pin, inspection, secrets, temp),

@@ -53,7 +53,7 @@ abstract class ObjectCommand extends GitSyncCommand {
         ObjectKey key = resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]);
         return new NamedObject(
                 resource,
-                SecretDigests.occursIn(key.toString()) ? new Inspection(cluster.api(), sync).unkeyed(key) : key);
+                SecretDigests.occursIn(key.toString()) ? new Inspection(cluster.api(), sync).unredacted(key) : key);
     }
 
     /** If several API groups have the name, a built-in kind wins, as in kubectl. Between custom kinds it fails. */

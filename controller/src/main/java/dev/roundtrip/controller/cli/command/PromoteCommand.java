@@ -110,9 +110,9 @@ public final class PromoteCommand extends FieldCommand {
     private KeptValues kept(ClusterClient cluster) throws InterruptedException {
         KeptValues kept = ClusterClient.poll(
                 () -> new KeptValues(new Inspection(cluster.api(), cluster.gitSync(name))),
-                each -> !each.inspection().hasRecord() || each.areCurrent(),
+                each -> !each.inspection().hasCheckpoint() || each.areCurrent(),
                 CHECKPOINT_TIMEOUT);
-        if (!kept.inspection().hasRecord()) {
+        if (!kept.inspection().hasCheckpoint()) {
             throw new Failure("you may not list Secrets in " + cluster.namespace()
                     + ", where the checkpoint holds the kept values. Ask for that right, or copy them from "
                     + CommandHint.of(cluster.namespace(), name, "status", List.of()));

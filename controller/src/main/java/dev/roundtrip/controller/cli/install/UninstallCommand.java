@@ -33,7 +33,7 @@ public final class UninstallCommand extends Subcommand {
             String home = Uninstaller.installedNamespace(cluster.api()).orElse(cluster.namespace());
             if (invocation.namesNamespace() && !home.equals(cluster.namespace())) {
                 throw new Failure("Roundtrip is installed in namespace " + home
-                        + ", and uninstall removes the GitSyncs of every namespace. If that is meant, leave out -n");
+                        + ", and uninstall removes the GitSyncs of every namespace. If that is intended, leave out -n");
             }
             Uninstaller.Result result = new Uninstaller(
                             new ClusterClient(cluster.api(), home), timeout, terminal::line, terminal::progress)

@@ -4,7 +4,6 @@ import dev.roundtrip.controller.cli.command.Invocation;
 import dev.roundtrip.controller.cli.command.Subcommand;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.concurrent.Carriers;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.metrics.Metrics;
@@ -97,7 +96,7 @@ public final class RunCommand extends Subcommand {
         }
         election.check();
         Logging.start(logFormat, logLevel, System.err);
-        UncaughtErrorHandler uncaught = new UncaughtErrorHandler(InternalErrors::describe);
+        UncaughtErrorHandler uncaught = new UncaughtErrorHandler();
         Thread.setDefaultUncaughtExceptionHandler(uncaught);
         HeapTrimmer.start();
         Carriers.watch();

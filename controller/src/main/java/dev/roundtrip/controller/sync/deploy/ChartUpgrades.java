@@ -32,12 +32,12 @@ import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderRequest;
 import dev.roundtrip.writeback.model.ObjectRule;
 import dev.roundtrip.writeback.redact.Redactor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,11 +120,10 @@ public final class ChartUpgrades {
                 .isPresent()) {
             accepted = "";
         }
-        String version = !helm.previews()
-                ? newest
-                : accepted.isEmpty()
-                        ? renderer.runningVersion(deploy.sync(), chart, running).orElse(newest)
-                        : accepted;
+        String version = helm.previews() ? accepted : newest;
+        if (version.isEmpty()) {
+            version = renderer.runningVersion(deploy.sync(), chart, running).orElse(newest);
+        }
         return SourceRenderer.atVersion(request, chart, version);
     }
     /**
@@ -144,8 +143,7 @@ public final class ChartUpgrades {
                         .filter(ManagedObject::isInCheckpoint)
                         .map(ManagedObject::toCheckpoint)
                         .toList());
-        // A chart's random values make every preview differ, so a new one is made only when its inputs have
-        // changed.
+        // A chart's random values make every preview differ, so a new one is made only when its inputs change.
         String basis =
                 Digests.of(List.of(newest, release.digest(), String.valueOf(sync.generation()), keptFields(objects)));
         return release.upgrade()
@@ -178,13 +176,10 @@ public final class ChartUpgrades {
             List<ObjectCheckpoint> objects,
             String basis) {
         List<ObjectRule> excluded = Specs.objectRules(sync.spec().state().exclude());
-        Redactor redactor = new Redactor(
-                digestKey,
-                Stream.concat(
-                                excluded.stream(),
-                                Specs.objectRules(sync.spec().state().redact()).stream())
-                        .toList(),
-                context.redactor().knowledge().fork());
+        List<ObjectRule> hidden = new ArrayList<>(excluded);
+        hidden.addAll(Specs.objectRules(sync.spec().state().redact()));
+        Redactor redactor =
+                new Redactor(digestKey, hidden, context.redactor().knowledge().fork());
         String heading = "# Chart %s %s -> %s\n# Accept it with: %s\n"
                 .formatted(
                         release.output().name(),
@@ -209,13 +204,9 @@ public final class ChartUpgrades {
                 result = new SourceRenderer(pool.tools(), cluster.api(), cluster.discovery())
                         .render(sync, previewSecrets.tree(), request, Optional.of(release));
             }
-            Preview preview = new Preview(inspection, previewSecrets, result, managers);
-            return new ChartRelease.Upgrade(
-                    newest,
-                    basis,
-                    heading
-                            + preview.text(key ->
-                                    excluded.stream().noneMatch(rule -> rule.path() == null && rule.matches(key))));
+            String text = Preview.forController(inspection, previewSecrets, result, managers)
+                    .text(key -> excluded.stream().noneMatch(rule -> rule.path() == null && rule.matches(key)));
+            return new ChartRelease.Upgrade(newest, basis, heading + text);
         } catch (RenderException | Refusal | ApiException e) {
             boolean permanent = e instanceof RenderException failure ? !failure.isRetryable() : e instanceof Refusal;
             String why = redactor.text(CommandHint.addGitSync(String.valueOf(e.getMessage()), sync))

@@ -80,7 +80,7 @@ public final class DeployAttributor {
                 .filter(_ -> request.sync().spec().helm().chart().isPresent());
         Current now = new Current(
                 request,
-                request.inputs().toRemember(rendered.inherited()),
+                request.inputs().toCheckpoint(rendered.inherited()),
                 request.inputs().source(),
                 chart.map(each -> "chart " + each.name() + " " + each.version()).orElse(""),
                 chart.map(ChartOutput::version).orElse(""),
@@ -174,7 +174,7 @@ public final class DeployAttributor {
         List<Actor> authors = Stream.of(
                         commits.commits().stream().map(commit -> Actor.of(commit.author())),
                         changes.stream().<Actor>map(change -> new Actor.FieldManager(change.manager())),
-                        changes.stream().flatMap(change -> change.behind().stream()))
+                        changes.stream().flatMap(change -> change.deployAuthor().stream()))
                 .flatMap(Function.identity())
                 .distinct()
                 .toList();

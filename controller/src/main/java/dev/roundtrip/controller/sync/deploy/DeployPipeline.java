@@ -23,40 +23,17 @@ import java.util.concurrent.CancellationException;
 /**
  * One attempt at a deploy, on a worker: render, plan, check the gates, run. The loop goes on undoing drift meanwhile.
  */
-public final class DeployPipeline {
-    private final SyncContext context;
-    private final CheckpointWriter checkpointWriter;
-    private final RenderStep renderStep;
-    private final DependencyGate dependencies;
-    private final DeployAttributor attributor;
-    private final DesiredStatePublisher publisher;
-    private final PlanStep planStep;
-    private final DeployGate gates;
-    private final PlanRunner runner;
-    private final DeployConclusion conclusion;
-
-    public DeployPipeline(
-            SyncContext context,
-            CheckpointWriter checkpointWriter,
-            RenderStep renderStep,
-            DependencyGate dependencies,
-            DeployAttributor attributor,
-            DesiredStatePublisher publisher,
-            PlanStep planStep,
-            DeployGate gates,
-            PlanRunner runner,
-            DeployConclusion conclusion) {
-        this.context = context;
-        this.checkpointWriter = checkpointWriter;
-        this.renderStep = renderStep;
-        this.dependencies = dependencies;
-        this.attributor = attributor;
-        this.publisher = publisher;
-        this.planStep = planStep;
-        this.gates = gates;
-        this.runner = runner;
-        this.conclusion = conclusion;
-    }
+public record DeployPipeline(
+        SyncContext context,
+        CheckpointWriter checkpointWriter,
+        RenderStep renderStep,
+        DependencyGate dependencies,
+        DeployAttributor attributor,
+        DesiredStatePublisher publisher,
+        PlanStep planStep,
+        DeployGate gates,
+        PlanRunner runner,
+        DeployConclusion conclusion) {
 
     public DeployResult run(DeployRequest request) {
         conclusion.begin(request);
@@ -75,10 +52,8 @@ public final class DeployPipeline {
         } catch (CancellationException _) {
             return DeployResult.none(true, List.of());
         } catch (RuntimeException e) {
-            return DeployResult.of(
-                    DeployBlocked.failed(Reason.APPLY_FAILED, context.explain(e))
-                            .withRetry(),
-                    List.of());
+            DeployBlocked failure = DeployBlocked.failed(Reason.APPLY_FAILED, context.explain(e));
+            return DeployResult.of(failure.withRetry(), List.of());
         } finally {
             renderStep.attemptEnded();
         }

@@ -239,9 +239,8 @@ public final class DeployScheduler implements SyncListener {
                         1,
                         result.outcome()
                                 .filter(failure -> !result.applied() && failure.reason() == Reason.APPLY_FAILED)
-                                .map(failure ->
-                                        "the new values are generated, and will be written once this is mended: "
-                                                + failure.message())
+                                .map(failure -> "the new values are generated, and will be written once this is fixed: "
+                                        + failure.message())
                                 .orElse("")));
         status.conditions().setDeploying(false);
         context.publish(new SyncEvent.DeployFinished(revision, result.outcome().filter(_ -> !interrupted)));

@@ -21,28 +21,14 @@ import java.util.Optional;
  * Makes a render the GitSync's desired state, for the other GitSyncs and for its own loop. This precedes the gates: a
  * GitSync that this one waits for may itself be waiting for an object that this render drops.
  */
-public final class DesiredStatePublisher {
-    private final SyncContext context;
-    private final OwnerRegistry owners;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final SecretTracker secrets;
-    private final RenderAdoption adoption;
+public record DesiredStatePublisher(
+        SyncContext context,
+        OwnerRegistry owners,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        SecretTracker secrets,
+        RenderAdoption adoption) {
 
-    public DesiredStatePublisher(
-            SyncContext context,
-            OwnerRegistry owners,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            SecretTracker secrets,
-            RenderAdoption adoption) {
-        this.context = context;
-        this.owners = owners;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.secrets = secrets;
-        this.adoption = adoption;
-    }
     /**
      * Tells the other GitSyncs what the render declares. Returns a failure if the render is empty and that is not
      * allowed.
@@ -56,14 +42,13 @@ public final class DesiredStatePublisher {
         }
         return Optional.of(DeployBlocked.failed(
                 Reason.EMPTY_RENDER,
-                "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
+                "Commit %s renders no objects, so nothing is changed. If that is intended, set spec.allowEmpty: true"
                         .formatted(Revision.shortId(request.revision().id()))));
     }
     /** Returns the objects that the deploy must look at. */
     List<DesiredObject> adopt(DeployRun run) {
         return context.mailbox().ask(() -> {
-            // The release is saved only now, so that a rejected render leaves the running one its revision and
-            // passwords.
+            // Not earlier, because a rejected render must not replace the running release's revision and passwords.
             checkpoint.update(now -> now.with(run.release));
             secrets.configure();
             secrets.stopAwaitingTrace();

@@ -35,14 +35,14 @@ import java.util.Set;
  */
 public final class RenderStep {
     /**
-     * @param secrets the values in the request that are secret
+     * @param marked the spec's inputs, with their secret values marked
      * @param running the chart release in the checkpoint
      */
     record Input(
             DeployRequest deploy,
             Tree tree,
             RenderRequest request,
-            Specs.RenderInput secrets,
+            Specs.RenderInput marked,
             Optional<ChartRelease> running) {}
 
     /** @param kinds the kinds by which the objects were placed */
@@ -155,7 +155,7 @@ public final class RenderStep {
     /** Works out which of the render's strings the repository spells out, and which came from a secret. */
     private void trace(Input input, SourceRenderer.Result result) {
         Set<String> values = ProvenanceTracer.secretsOf(result.rendering());
-        values.addAll(input.secrets().secrets());
+        values.addAll(input.marked().secrets());
         values.addAll(desired.hookSecrets());
         Mailbox mailbox = context.mailbox();
         try {
@@ -163,7 +163,7 @@ public final class RenderStep {
                     PreviewSecrets.renderOf(
                             input.deploy().sync(),
                             input.tree(),
-                            input.secrets(),
+                            input.marked(),
                             result,
                             desired,
                             pool.tools().allowRemoteBases()),

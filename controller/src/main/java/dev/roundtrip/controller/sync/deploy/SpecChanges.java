@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.sync.deploy;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.checkpoint.Attribution;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.SpecInputs;
@@ -9,6 +8,7 @@ import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.ownership.ChangeAuthors;
@@ -32,24 +32,19 @@ import tools.jackson.databind.node.ObjectNode;
 /** Finds out from managedFields who changed a GitSync's spec, or a ConfigMap or Secret that it names. For a worker. */
 record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
     /**
-     * @param what a part of the spec, like {@code spec.helm.values}, or an object. It holds no key of the user's
-     * @param behind for a change that another GitSync applied, the author of that deploy
+     * @param what a part of the spec, such as {@code spec.helm.values}, or an object. It never names a key of the
+     *     user's values
+     * @param deployAuthor if another GitSync applied the change, the author of that deploy
      */
-    record Change(String what, String manager, Optional<Actor> behind) {}
+    record Change(String what, String manager, Optional<Actor> deployAuthor) {}
 
-    /** Those with a known manager come first. The specs are as {@link #specOf} gives them. */
+    /** The changes between two results of {@link #specOf}. Those with a known manager come first. */
     List<Change> ofSpec(GitSync sync, ObjectNode before, ObjectNode now) {
-        return Json.same(before, now)
-                ? List.of()
-                : compare(
-                        ApiResource.GIT_SYNCS,
-                        ApiResource.GIT_SYNCS.key(sync.namespace(), sync.name()),
-                        "spec",
-                        before,
-                        now);
+        ObjectKey key = ApiResource.GIT_SYNCS.key(sync.namespace(), sync.name());
+        return Json.same(before, now) ? List.of() : compare(ApiResource.GIT_SYNCS, key, "spec", before, now);
     }
 
-    /** An object that the spec has only now come to name, or names no more, is a change of the spec. */
+    /** The changes to ConfigMaps and Secrets. Adding or removing a reference to one counts as a change of the spec. */
     List<Change> ofNamed(SpecInputs before, SpecInputs now) {
         Set<ObjectKey> keys = new TreeSet<>(now.named().keySet());
         if (before.spec().equals(now.spec())) {
@@ -81,29 +76,30 @@ record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
     }
 
     private List<Change> compare(ApiResource resource, ObjectKey key, String field, ObjectNode before, ObjectNode now) {
-        ObjectNode live = find(resource, key).orElseGet(Json::object);
-        List<AttributedChange> findings = ChangeAuthors.of(
+        // If the object cannot be read, its author stays unknown. That is no reason to fail the deploy.
+        ObjectNode live = ApiException.unless(_ -> true, () -> api.get(resource.path(key)))
+                .orElseGet(Json::object);
+        List<AttributedChange> changes = ChangeAuthors.of(
                 live.deepCopy().set(field, before), live.deepCopy().set(field, now), managers);
         String remover = applierSinceLastDeploy(live, field);
         Function<AttributedChange, String> managerOf =
-                finding -> finding.author().equals(FieldManagers.UNKNOWN) ? remover : finding.author();
-        Optional<Actor> behind = findings.stream().map(managerOf).anyMatch(FieldManagers.SELF::equals)
+                change -> change.author().equals(FieldManagers.UNKNOWN) ? remover : change.author();
+        Optional<Actor> deployAuthor = changes.stream().map(managerOf).anyMatch(FieldManagers.SELF::equals)
                 ? deployerOf(key, live)
                 : Optional.empty();
-        return findings.stream()
-                .map(finding -> new Change(
-                        field.equals("spec") ? partOf(finding.change().path()) : key.toString(),
-                        managerOf.apply(finding),
-                        behind.filter(_ -> managerOf.apply(finding).equals(FieldManagers.SELF))))
+        return changes.stream()
+                .map(each -> new Change(
+                        field.equals("spec") ? partOf(each.change().path()) : key.toString(),
+                        managerOf.apply(each),
+                        deployAuthor.filter(_ -> managerOf.apply(each).equals(FieldManagers.SELF))))
                 .distinct()
                 .sorted(Comparator.comparing(change -> change.manager().equals(FieldManagers.UNKNOWN)))
                 .toList();
     }
 
-    /** A removal has no owner. But an apply renews its manager's time even if it only removes a field. */
+    /** A removed field has no manager. But an apply updates its manager's time even if it only removes a field. */
     private String applierSinceLastDeploy(JsonNode live, String field) {
-        List<String> appliers = live.at("/metadata/managedFields")
-                .valueStream()
+        List<String> appliers = ObjectMeta.managedFields(live)
                 .filter(entry -> entry.path("fieldsV1").has("f:" + field) && entry.has("time"))
                 .filter(entry -> Json.text(entry, "operation").equals("Apply")
                         || Json.text(entry, "manager").equals("kubectl-client-side-apply"))
@@ -117,25 +113,16 @@ record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
         return path.prefix(Math.min(3, path.length())).toString().substring(1);
     }
 
-    /** A parent saves its checkpoint before it writes. It must have the object, since anyone can write the mark. */
+    /** A parent saves its checkpoint before it writes. That must list the object, as anyone can set the annotation. */
     private Optional<Actor> deployerOf(ObjectKey key, JsonNode live) {
         try {
-            return AncestorSecrets.ownerOf(api, Json.text(live, "metadata", "annotations", MetadataKeys.SYNC))
+            return AncestorSecrets.ownerOf(api, ObjectMeta.gitSync(live))
                     .map(parent -> new CheckpointStore(api, parent).load())
                     .filter(checkpoint -> checkpoint.objects().stream()
                             .anyMatch(object -> object.key().equals(key)))
                     .flatMap(checkpoint -> checkpoint.head().deploys().attribution())
                     .map(Attribution::author);
         } catch (ApiException | UnreadableCheckpointException _) {
-            return Optional.empty();
-        }
-    }
-
-    /** A name is not worth failing a deploy for. */
-    private Optional<ObjectNode> find(ApiResource resource, ObjectKey key) {
-        try {
-            return api.find(resource.path(key));
-        } catch (ApiException _) {
             return Optional.empty();
         }
     }

@@ -20,28 +20,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** Claims the objects that a plan changes for this GitSync, and takes those that it may not write out of the plan. */
-public final class ClaimStep {
-    private final Mailbox mailbox;
-    private final ApiServer api;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final OwnerResolver owners;
-    private final ShardTransfer shards;
+public record ClaimStep(
+        Mailbox mailbox,
+        ApiServer api,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        OwnerResolver owners,
+        ShardTransfer shards) {
 
-    public ClaimStep(
-            Mailbox mailbox,
-            ApiServer api,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            OwnerResolver owners,
-            ShardTransfer shards) {
-        this.mailbox = mailbox;
-        this.api = api;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.owners = owners;
-        this.shards = shards;
-    }
     /** The result changes no object if it is already clear that the commit cannot be applied. */
     DeployPlan claim(DeployRun run, DeployPlan plan) {
         DeployProblems problems = run.problems;

@@ -14,21 +14,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Holds a plan that would change something until the GitSyncs in {@code spec.dependsOn} are applied and healthy. */
-public final class DependencyGate implements DeployGate {
-    private final SyncContext context;
-    private final Dependencies dependencies;
-    private final OwnerRegistry owners;
-    private final Predicate<GitSyncRef> mayGet;
-
-    /** @param mayGet asks the API server whether the GitSync's identity may read another GitSync */
-    public DependencyGate(
-            SyncContext context, Dependencies dependencies, OwnerRegistry owners, Predicate<GitSyncRef> mayGet) {
-        this.context = context;
-        this.dependencies = dependencies;
-        this.owners = owners;
-        this.mayGet = mayGet;
-    }
+/**
+ * Holds a plan that would change something until the GitSyncs in {@code spec.dependsOn} are applied and healthy.
+ *
+ * @param mayGet asks the API server whether the GitSync's identity may read another GitSync
+ */
+public record DependencyGate(
+        SyncContext context, Dependencies dependencies, OwnerRegistry owners, Predicate<GitSyncRef> mayGet)
+        implements DeployGate {
 
     @Override
     public Optional<DeployBlocked> check(DeployRequest request, DeployPlan plan) {

@@ -72,13 +72,14 @@ public final class DeployRun {
                 .map(item ->
                         item.action() == ApprovalItem.Action.PRUNE ? item.key().toString() : item.toString())
                 .toList();
-        String cause =
-                pruneApprovalCause.isEmpty() ? "A CRD of the chart would lose what is stored" : pruneApprovalCause;
+        String cause = pruneApprovalCause.isEmpty()
+                ? "Changing a CRD of the chart would lose stored data"
+                : pruneApprovalCause;
         return waiting.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Outcome.failed(
                         Reason.AWAITING_APPROVAL,
-                        "%s. If that is meant, run %s. If not, take back the commit or the change of the spec. Waiting: %s"
+                        "%s. If that is intended, run %s. If not, revert the commit or the change to the spec. Waiting: %s"
                                 .formatted(
                                         cause,
                                         CommandHint.of(request.sync(), "approve"),

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.sync.run;
 
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.apply.ObjectWriter;
 import dev.roundtrip.controller.checkpoint.HookLog;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -17,6 +16,7 @@ import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.health.HealthChecker;
 import dev.roundtrip.controller.plan.deletion.DataRules;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.order.Hook;
 import dev.roundtrip.controller.sync.observe.StorageClasses;
 import dev.roundtrip.controller.sync.state.SyncContext;
@@ -101,10 +101,11 @@ public final class HookObjects {
                     || !delete(run, old, runs)
                     || current(run).isEmpty();
         }
-        // Writing somebody else's object would make it a hook, which a delete policy could then delete. Data is
-        // never deleted so.
-        if (DataRules.ofKind(run.key()).isEmpty() && (runs || !ownerOf(old).equals(context.id()))) {
-            throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
+        // Writing somebody else's object would make it a hook, which a delete policy could then delete. That is
+        // harmless for a kind that holds data, because a delete policy never deletes one.
+        if (DataRules.ofKind(run.key()).isEmpty()
+                && (runs || !ObjectMeta.gitSync(old).equals(context.id()))) {
+            throw new Refusal("an object of that name exists and is not a hook: delete it, or rename the hook");
         }
         return true;
     }
@@ -131,7 +132,8 @@ public final class HookObjects {
     boolean isManaged(HookLog.Run run) {
         return owners.ownerOf(run.key()).isPresent()
                 && current(run)
-                        .filter(object -> !isHook(object) || !ownerOf(object).isEmpty())
+                        .filter(object ->
+                                !isHook(object) || !ObjectMeta.gitSync(object).isEmpty())
                         .isPresent();
     }
 
@@ -140,11 +142,7 @@ public final class HookObjects {
     }
 
     private static boolean isOf(HookLog.Run run, JsonNode object) {
-        return Json.text(object, "metadata", "annotations", RUN).equals(run.token());
-    }
-
-    private static String ownerOf(JsonNode object) {
-        return Json.text(object, "metadata", "annotations", MetadataKeys.SYNC);
+        return ObjectMeta.annotation(object, RUN).equals(run.token());
     }
 
     private Optional<ObjectNode> current(HookLog.Run run) {
@@ -172,7 +170,8 @@ public final class HookObjects {
                 deleter.deleteAlone(pathOf(run), live);
                 context.warn(
                         "NotPruned",
-                        "The hook " + run.key() + " is deleted without what it owns, or else " + objection.get());
+                        "The hook " + run.key() + " is deleted without the objects that it owns, because otherwise "
+                                + objection.get());
             } else {
                 context.warn("NotPruned", "The hook " + run.key() + " is not deleted: " + objection.get());
             }

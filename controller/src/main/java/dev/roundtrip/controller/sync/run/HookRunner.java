@@ -220,7 +220,7 @@ public final class HookRunner {
         }
         if (!objects.deleteEarlierRun(run, item.hook())) {
             return Optional.of(DeployBlocked.waiting(
-                    "Waiting for the last run of the hook " + run.key() + " to go",
+                    "Waiting for the last run of the hook " + run.key() + " to be deleted",
                     context.now().plusSeconds(1)));
         }
         update(log.with(item.id(), run));
@@ -251,7 +251,7 @@ public final class HookRunner {
             return check(item, run, last.get());
         }
         if (last.isPresent() || item.desired().manifest().mentions("\"ttlSecondsAfterFinished\"")) {
-            return end(item, run.ended(HookLog.State.FAILED, "it went before its result was seen"));
+            return end(item, run.ended(HookLog.State.FAILED, "it was deleted before its result was seen"));
         }
         return create(item, run);
     }
@@ -273,7 +273,7 @@ public final class HookRunner {
         }
         return Optional.of(DeployBlocked.failed(
                 Reason.HOOK_FAILED,
-                "The hook %s has not finished after %s. The deploy goes on if it does; to start it again, run %s"
+                "The hook %s has not finished after %s. The deploy continues if it finishes. To start it again, run %s"
                         .formatted(run.key(), Durations.print(context.spec().timeout()), retryCommand())));
     }
 

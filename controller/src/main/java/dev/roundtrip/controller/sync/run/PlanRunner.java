@@ -18,55 +18,29 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Runs a plan that has passed the gates, as far as it can without waiting. */
-public final class PlanRunner {
-    private final Mailbox mailbox;
-    private final Inventory inventory;
-    private final PlanContexts contexts;
-    private final DeployProgress progress;
-    private final SyncConditions conditions;
-    private final FolderTakeover takeover;
-    private final Function<DeployRun, RestoreStep> restores;
-    private final HookRunner hooks;
-    private final ClaimStep claims;
-    private final StageApplier stages;
-    private final WaveRunner waves;
-    private final PruneStep pruning;
+public record PlanRunner(
+        Mailbox mailbox,
+        Inventory inventory,
+        PlanContexts contexts,
+        DeployProgress progress,
+        SyncConditions conditions,
+        FolderTakeover takeover,
+        Function<DeployRun, RestoreStep> restores,
+        HookRunner hooks,
+        ClaimStep claims,
+        StageApplier stages,
+        WaveRunner waves,
+        PruneStep pruning) {
 
-    public PlanRunner(
-            Mailbox mailbox,
-            Inventory inventory,
-            PlanContexts contexts,
-            DeployProgress progress,
-            SyncConditions conditions,
-            FolderTakeover takeover,
-            Function<DeployRun, RestoreStep> restores,
-            HookRunner hooks,
-            ClaimStep claims,
-            StageApplier stages,
-            WaveRunner waves,
-            PruneStep pruning) {
-        this.mailbox = mailbox;
-        this.inventory = inventory;
-        this.contexts = contexts;
-        this.progress = progress;
-        this.conditions = conditions;
-        this.takeover = takeover;
-        this.restores = restores;
-        this.hooks = hooks;
-        this.claims = claims;
-        this.stages = stages;
-        this.waves = waves;
-        this.pruning = pruning;
-    }
     /** Returns what the deploy is waiting for, if anything. Failures of single objects are noted in {@code run}. */
     public Optional<DeployBlocked> run(DeployRun run, DeployPlan plan) {
         if (run.request.isObserving()) {
-            mailbox.call(() -> plan.steps().forEach(step -> record(run, step.object())));
+            mailbox.call(() -> plan.steps().forEach(step -> declare(run, step.object())));
             return Optional.empty();
         }
         mailbox.call(() -> plan.objects(DeployPlan.Action.RECORD).stream()
                 .filter(this::exists)
-                .forEach(object -> record(run, object)));
+                .forEach(object -> declare(run, object)));
         RestoreStep restore = restores.apply(run);
         return restore.prepare(plan.changes())
                 .or(() -> hooks.begin(
@@ -117,8 +91,8 @@ public final class PlanRunner {
         }
         return blocked;
     }
-    /** Holds an object to its new manifest without writing anything. */
-    private void record(DeployRun run, DesiredObject wanted) {
+    /** Makes this the manifest that the object is compared with, without writing anything. */
+    private void declare(DeployRun run, DesiredObject wanted) {
         ManagedObject object = inventory.get(wanted.key());
         if (object == null
                 || !object.watch().isLoaded()

@@ -22,30 +22,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the objects that a render may change, and has {@link DeployPlanner} make the plan. */
-public final class PlanStep {
-    private final SyncContext context;
-    private final Discovery discovery;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final ObjectWatcher watcher;
-    private final ShardTransfer shards;
+public record PlanStep(
+        SyncContext context,
+        Discovery discovery,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        ObjectWatcher watcher,
+        ShardTransfer shards) {
 
-    public PlanStep(
-            SyncContext context,
-            Discovery discovery,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            ObjectWatcher watcher,
-            ShardTransfer shards) {
-        this.context = context;
-        this.discovery = discovery;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.watcher = watcher;
-        this.shards = shards;
-    }
     /**
      * Also notes in {@code run} what the plan cannot do.
      *
@@ -55,12 +42,11 @@ public final class PlanStep {
     public DeployPlan plan(DeployRun run, List<DesiredObject> outdated, ServedKinds kinds) {
         // A suspended GitSync opens no new watches.
         if (!SuspendGate.holds(run.request)) {
-            run.unserved.putAll(watch(
-                    run,
-                    context.mailbox()
-                            .ask(() ->
-                                    outdated.stream().filter(this::needsWatch).toList()),
-                    kinds));
+            List<DesiredObject> unwatched = context.mailbox()
+                    .ask(() -> outdated.stream()
+                            .filter(wanted -> needsWatch(inventory.get(wanted.key()), wanted))
+                            .toList());
+            run.unserved.putAll(watch(run, unwatched, kinds));
         }
         boolean hooksDue = !run.request.isObserving()
                 && HookRunner.areDue(checkpoint.snapshot().hooks(), run.hookDigest());
@@ -113,8 +99,7 @@ public final class PlanStep {
         return unserved;
     }
 
-    private boolean needsWatch(DesiredObject wanted) {
-        ManagedObject object = inventory.get(wanted.key());
+    static boolean needsWatch(@Nullable ManagedObject object, DesiredObject wanted) {
         return object == null || object.watch().needsLoad() || !object.watch().isAt(wanted.manifest());
     }
 }

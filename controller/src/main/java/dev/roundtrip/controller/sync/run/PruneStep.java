@@ -34,39 +34,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Prunes what a commit has dropped, once the rest of the commit has been applied. */
-public final class PruneStep {
-    private final SyncContext context;
-    private final Mailbox mailbox;
-    private final OwnerRegistry owners;
-    private final Peers peers;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final CheckpointWriter checkpointWriter;
-    private final DeployProgress progress;
-    private final ObjectWatcher watcher;
-    private final Pruner pruner;
-
-    public PruneStep(
-            SyncContext context,
-            OwnerRegistry owners,
-            Peers peers,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            CheckpointWriter checkpointWriter,
-            DeployProgress progress,
-            ObjectWatcher watcher,
-            Pruner pruner) {
-        this.context = context;
-        this.mailbox = context.mailbox();
-        this.owners = owners;
-        this.peers = peers;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.checkpointWriter = checkpointWriter;
-        this.progress = progress;
-        this.watcher = watcher;
-        this.pruner = pruner;
-    }
+public record PruneStep(
+        SyncContext context,
+        Mailbox mailbox,
+        OwnerRegistry owners,
+        Peers peers,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        CheckpointWriter checkpointWriter,
+        DeployProgress progress,
+        ObjectWatcher watcher,
+        Pruner pruner) {
 
     void prune(DeployRun run) {
         if (mailbox.ask(() -> inventory.dropped().isEmpty())) {
@@ -83,7 +61,8 @@ public final class PruneStep {
                 GitSync sync = run.request.sync();
                 run.problems.unpruned.put(
                         ApiResource.GIT_SYNCS.key(sync.namespace(), sync.name()),
-                        "Nothing is pruned until it is known what that would take along: " + context.explain(e));
+                        "Nothing is pruned until Roundtrip can check what else that would delete: "
+                                + context.explain(e));
             }
         }
         mailbox.call(() -> checkpoint.updateApprovals(approvals -> approvals.finished(inventory.droppedKeys())));
@@ -135,7 +114,7 @@ public final class PruneStep {
                     .toList();
             if (!terminating.isEmpty()) {
                 run.postpone("Pruning %s once the finalizers of %s have run"
-                        .formatted(blocked ? "goes on" : "ends", Messages.some(terminating, ", ")));
+                        .formatted(blocked ? "continues" : "finishes", Messages.some(terminating, ", ")));
             }
         }
     }
@@ -169,18 +148,16 @@ public final class PruneStep {
                 .forEach((key, why) -> run.notices.add(key + " is not pruned: " + why + ". " + run.howToDelete()));
         plan.with(PruneVerdict.Kind.KEEP).forEach((key, why) -> run.notices.add(key + " is not pruned: " + why));
         mailbox.call(() -> {
-            for (PruneVerdict.Kind kind : List.of(PruneVerdict.Kind.APPROVAL, PruneVerdict.Kind.DATA)) {
-                plan.with(kind)
-                        .forEach((key, why) -> inventory
-                                .find(key)
-                                .ifPresent(object -> run.needsApproval.add(new ApprovalItem(
-                                        ApprovalItem.Action.PRUNE,
-                                        key,
-                                        object.appliedUid(),
-                                        kind == PruneVerdict.Kind.DATA,
-                                        why))));
-            }
+            plan.with(PruneVerdict.Kind.APPROVAL).forEach((key, why) -> askApproval(run, key, false, why));
+            plan.with(PruneVerdict.Kind.DATA).forEach((key, why) -> askApproval(run, key, true, why));
         });
+    }
+
+    private void askApproval(DeployRun run, ObjectKey key, boolean data, String why) {
+        ManagedObject object = inventory.get(key);
+        if (object != null) {
+            run.needsApproval.add(new ApprovalItem(ApprovalItem.Action.PRUNE, key, object.appliedUid(), data, why));
+        }
     }
 
     private void notePlan(PrunePlan plan) {

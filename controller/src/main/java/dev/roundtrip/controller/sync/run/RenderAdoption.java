@@ -19,18 +19,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** On the loop: brings the inventory into line with a new render, so that no object that it drops is created again. */
-public final class RenderAdoption {
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final DeployProgress progress;
+public record RenderAdoption(Inventory inventory, CheckpointState checkpoint, DeployProgress progress) {
 
-    public RenderAdoption(Inventory inventory, CheckpointState checkpoint, DeployProgress progress) {
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.progress = progress;
-    }
     /**
-     * This is a deploy's only pass over all objects, so the rest of it costs only as much as has changed.
+     * Finds what has changed in one pass over all objects, so that planning and writing cost only as much as that.
      *
      * @return the objects that are not known to be watched and up to date, in the order of the render
      */
@@ -48,9 +40,7 @@ public final class RenderAdoption {
             if (object == null || !object.isInGit() || !object.isInCheckpoint()) {
                 added.add(wanted.key());
                 outdated.add(wanted);
-            } else if (object.watch().needsLoad()
-                    || !object.watch().isAt(wanted.manifest())
-                    || !object.snapshot().isAt(wanted.manifest())) {
+            } else if (PlanStep.needsWatch(object, wanted) || !object.snapshot().isAt(wanted.manifest())) {
                 outdated.add(wanted);
             }
         }
@@ -92,8 +82,7 @@ public final class RenderAdoption {
         RenderChange change =
                 new RenderChange(PruneReview.specOf(sync), newCommit, count, dropped, newlyDropped, added);
         checkpoint.updateApprovals(approvals -> {
-            // The checkpoint may be from a release that rendered by other rules, or from a spec that has changed
-            // since.
+            // The checkpoint may be from a release with other rendering rules, or from an earlier spec.
             boolean unknownOrigin = approvals.spec().origin().isEmpty()
                     && (!newCommit || sync.status().observedGeneration() != sync.generation());
             return (unknownOrigin ? approvals.withUnknownOrigin() : approvals).rendered(change);

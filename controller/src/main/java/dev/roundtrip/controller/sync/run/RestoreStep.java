@@ -50,7 +50,7 @@ public final class RestoreStep {
     /** For a custom resource that shows no sign of being a cloud resource. After this it is created anyway. */
     private static final Duration SHORT_READ_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final String OR_OVERWRITE = ", or set spec.state.takeover to Overwrite to start afresh";
+    private static final String OR_OVERWRITE = ", or set spec.state.takeover to Overwrite to start from scratch";
 
     private final SyncContext context;
     private final Mailbox mailbox;
@@ -163,7 +163,7 @@ public final class RestoreStep {
                 throw e;
             }
             throw new Refusal(e.text() + ". It was given the kept fields of " + restore.file()
-                    + ": if one of those is at fault, mend it under changes/ on the state branch");
+                    + ": if one of those is the cause, fix it under changes/ on the state branch");
         }
     }
 
@@ -176,15 +176,16 @@ public final class RestoreStep {
                     .filter(CloudIdentity::isOnRecord)
                     .isPresent();
             cloud |= identified;
-            return !record.clusterUid().equals(cluster.uid()) && identified
-                    ? Optional.of(
-                            "another cluster's record shows what exists in the cloud already. Set spec.state.takeover to Restore to carry that over, or to Overwrite to create it all anew. To see what Restore would do, run "
-                                    + CommandHint.of(context.sync(), "diff"))
-                    : Optional.empty();
+            if (record.clusterUid().equals(cluster.uid()) || !identified) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    "another cluster's record shows that cloud resources already exist. Set spec.state.takeover to Restore to adopt them, or to Overwrite to create new ones. To see what Restore would do, run "
+                            + CommandHint.of(context.sync(), "diff"));
         } catch (BadRecordException | Refusal e) {
             return cloud
                     ? Optional.of(
-                            "another cluster's record may show what exists in the cloud already, and " + explain(e))
+                            "another cluster's record may show that cloud resources already exist, and " + explain(e))
                     : Optional.empty();
         }
     }
@@ -194,22 +195,18 @@ public final class RestoreStep {
         if (run.desired.declares(key)) {
             return true;
         }
-        Optional<ApiResource> resource = cluster.discovery().find(kinds -> DesiredState.resourceOf(child, kinds));
-        if (resource.isEmpty()) {
-            run.problems.unserved.put(
-                    parent.key(),
-                    parent + " waits for its composed " + key + ": "
-                            + DesiredState.whyUnserved(
-                                    child, cluster.discovery().kinds()));
+        ApiResource resource = cluster.discovery()
+                .find(kinds -> DesiredState.resourceOf(child, kinds))
+                .orElse(null);
+        if (resource == null) {
+            String why = DesiredState.whyUnserved(child, cluster.discovery().kinds());
+            run.problems.unserved.put(parent.key(), parent + " waits for its composed " + key + ": " + why);
             return false;
         }
         try {
-            if (cluster.api().find(resource.get().path(key)).isEmpty()) {
-                cluster.api()
-                        .create(
-                                resource.get().path(key.namespace()) + "?fieldValidation=Strict&fieldManager="
-                                        + FieldManagers.RESTORE,
-                                child.tree());
+            if (cluster.api().find(resource.path(key)).isEmpty()) {
+                String query = "?fieldValidation=Strict&fieldManager=" + FieldManagers.RESTORE;
+                cluster.api().create(resource.path(key.namespace()) + query, child.tree());
             }
             return true;
         } catch (ApiException e) {
@@ -219,7 +216,7 @@ public final class RestoreStep {
 
     private static String explain(RuntimeException e) {
         return e instanceof BadRecordException
-                ? "on the state branch, " + e.getMessage() + ". Mend that" + OR_OVERWRITE
+                ? "on the state branch, " + e.getMessage() + ". Fix that" + OR_OVERWRITE
                 : "the state branch cannot be read: "
                         + String.valueOf(e.getMessage()).replaceFirst("\\.$", "") + ". This is tried again"
                         + OR_OVERWRITE;

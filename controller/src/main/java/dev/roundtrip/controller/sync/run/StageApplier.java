@@ -39,43 +39,22 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Dry-runs and writes the objects that a plan changes, stage by stage. */
-public final class StageApplier {
+public record StageApplier(
+        SyncContext context,
+        Mailbox mailbox,
+        TargetCluster cluster,
+        Inventory inventory,
+        DeployProgress progress,
+        CheckpointWriter checkpointWriter,
+        ObjectWriteSession.Factory sessions,
+        OwnerResolver owners,
+        PlanStep planStep) {
     /** A new or changed CRD takes a moment to be served, even once it is established. */
     private static final Duration CRD_TIMEOUT = Duration.ofSeconds(30);
     /** For an object that the changed CRD should accept. This is short, because the object may simply be invalid. */
     private static final Duration SCHEMA_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration CRD_POLL = Duration.ofMillis(100);
-
-    private final SyncContext context;
-    private final Mailbox mailbox;
-    private final TargetCluster cluster;
-    private final Inventory inventory;
-    private final DeployProgress progress;
-    private final CheckpointWriter checkpointWriter;
-    private final ObjectWriteSession.Factory sessions;
-    private final OwnerResolver owners;
-    private final PlanStep planStep;
-
-    public StageApplier(
-            SyncContext context,
-            TargetCluster cluster,
-            Inventory inventory,
-            DeployProgress progress,
-            CheckpointWriter checkpointWriter,
-            ObjectWriteSession.Factory sessions,
-            OwnerResolver owners,
-            PlanStep planStep) {
-        this.context = context;
-        this.mailbox = context.mailbox();
-        this.cluster = cluster;
-        this.inventory = inventory;
-        this.progress = progress;
-        this.checkpointWriter = checkpointWriter;
-        this.sessions = sessions;
-        this.owners = owners;
-        this.planStep = planStep;
-    }
 
     Batch begin(DeployRun run, DeployPlan plan, RestoreStep restore) {
         return new Batch(run, plan, restore);

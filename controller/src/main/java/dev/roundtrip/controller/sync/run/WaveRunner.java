@@ -12,6 +12,7 @@ import dev.roundtrip.controller.sync.state.DeployProgress;
 import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
 import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -19,18 +20,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Takes a plan through its definitions, hooks and sync waves, as far as it can without waiting. */
-public final class WaveRunner {
-    private final SyncContext context;
-    private final Inventory inventory;
-    private final DeployProgress progress;
-    private final HookRunner hooks;
+public record WaveRunner(SyncContext context, Inventory inventory, DeployProgress progress, HookRunner hooks) {
 
-    public WaveRunner(SyncContext context, Inventory inventory, DeployProgress progress, HookRunner hooks) {
-        this.context = context;
-        this.inventory = inventory;
-        this.progress = progress;
-        this.hooks = hooks;
-    }
     /** Runs everything up to the last wave. */
     Optional<DeployBlocked> write(DeployRun run, DeployPlan plan, StageApplier.Batch batch) {
         boolean hasHooks = !plan.hooks().isEmpty();
@@ -65,8 +56,7 @@ public final class WaveRunner {
     }
 
     private Optional<DeployBlocked> awaitHealth(DeployRun run, String waiter, Predicate<DesiredObject> which) {
-        // A CRD may need a later wave, such as the injector of its certificate. Only objects of its kind wait for
-        // it.
+        // A CRD may need a later wave, such as its certificate's injector, so only objects of its kind wait for it.
         Supplier<List<ManagedObject>> unhealthy = () -> inventory.unhealthy().stream()
                 .filter(object -> Stage.of(object.key()) != Stage.DEFINITIONS
                         && run.desired.find(object.key()).filter(which).isPresent()
@@ -90,18 +80,15 @@ public final class WaveRunner {
         List<ManagedObject> degraded =
                 late.stream().filter(WaveRunner::isDegraded).toList();
         if (!degraded.isEmpty()) {
-            return DeployBlocked.failed(Reason.APPLY_FAILED, waiter + " is held up by " + causes(degraded));
+            return DeployBlocked.failed(Reason.APPLY_FAILED, waiter + " is blocked by " + causes(degraded));
         }
         if (context.now().isBefore(deadline)) {
-            return DeployBlocked.waiting(
-                    waiter + " waits for "
-                            + Messages.some(
-                                    late.stream().map(ManagedObject::key).toList(), ", "),
-                    deadline);
+            List<ObjectKey> keys = late.stream().map(ManagedObject::key).toList();
+            return DeployBlocked.waiting(waiter + " waits for " + Messages.some(keys, ", "), deadline);
         }
         return DeployBlocked.failed(
                 Reason.APPLY_FAILED,
-                "%s has waited for %s, and goes on once this is healthy: %s"
+                "%s has waited for %s, and continues once this is healthy: %s"
                         .formatted(waiter, Durations.print(context.spec().timeout()), causes(late)));
     }
 
@@ -110,13 +97,11 @@ public final class WaveRunner {
     }
 
     private static String causes(List<ManagedObject> objects) {
-        return Messages.some(
-                objects.stream()
-                        .map(object -> object.key() + ": "
-                                + (object.health() == null
-                                        ? "does not exist"
-                                        : object.health().message()))
-                        .toList(),
-                "; ");
+        return Messages.some(objects.stream().map(WaveRunner::causeOf).toList(), "; ");
+    }
+
+    private static String causeOf(ManagedObject object) {
+        Health health = object.health();
+        return object.key() + ": " + (health == null ? "does not exist" : health.message());
     }
 }

@@ -337,7 +337,7 @@ class HooksIT {
         Resource settings = app.create(Kind.CONFIG_MAP, configMap("settings", "1"));
         String uid = settings.uid();
 
-        app.attempt(hook.under("hooks")).assertFalse("Applied", "HookFailed").contains("is no hook");
+        app.attempt(hook.under("hooks")).assertFalse("Applied", "HookFailed").contains("is not a hook");
         app.deploy(configMap("settings", "1"));
 
         assertThat(settings.uid()).isEqualTo(uid);

@@ -136,7 +136,7 @@ class DeletionOrderIT {
     void aTeardownDeletesAnOperatorAfterItsResource(App app) {
         app.configure("deletionPolicy: Delete").deploy(operatorCase(app, "1"));
 
-        assertOperatorOutlasts(app, app, app.gitSync()::delete, "finalizers hold Cache");
+        assertOperatorOutlasts(app, app, app.gitSync()::delete, "waiting for the finalizers of Cache");
         app.gitSync().awaitGone();
     }
 
@@ -166,7 +166,8 @@ class DeletionOrderIT {
                     operator.gitSync().delete();
                     user.gitSync().delete();
                 },
-                "what depends on it goes first: GitSync " + user.gitSync().namespace() + "/" + user.name());
+                "its dependants must be deleted first: GitSync "
+                        + user.gitSync().namespace() + "/" + user.name());
         operator.gitSync().awaitGone();
     }
 

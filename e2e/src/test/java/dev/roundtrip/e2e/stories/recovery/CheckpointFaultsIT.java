@@ -110,8 +110,8 @@ class CheckpointFaultsIT {
         assertThat(checkpoint(collected, uid)).isEmpty();
         withoutCheckpoint.gitSync().awaitGone();
         assertThat(withoutCheckpoint.configMap("settings").exists()).isTrue();
-        eventually(() ->
-                assertThat(withoutCheckpoint.events()).anyMatch(event -> event.contains("ends without deleting")));
+        eventually(() -> assertThat(withoutCheckpoint.events())
+                .anyMatch(event -> event.contains("is removed without deleting")));
 
         for (App app : List.of(outdated, respecified)) {
             eventually(() -> assertThat(app.events()).anyMatch(event -> event.contains("CheckpointOutdated")));

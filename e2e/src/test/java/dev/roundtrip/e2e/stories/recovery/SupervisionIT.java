@@ -53,7 +53,7 @@ class SupervisionIT {
         new ErrorInjector(controller, app, ErrorSite.WRITE_STATUS).fail(LinkageError.class, ErrorInjector.ALWAYS);
         app.requestSync();
         eventually(() -> assertThat(Replicas.get(controller, "/healthz"))
-                .isEqualTo("503 not healthy: the loop of a GitSync dies again and again"));
+                .isEqualTo("503 not healthy: the loop of a GitSync keeps crashing"));
         app.awaitFalse("Ready", "InternalError").contains("LinkageError");
         new MetricsScrape(controller, app).await("roundtrip_ready", 0);
 
