@@ -76,7 +76,7 @@ public final class PrunePlan {
         int weight = counted.stream().mapToInt(PruneCandidate::weight).sum();
         long inBaseline = counted.stream().filter(PruneCandidate::inBaseline).count();
         long total = weight + Math.max(0, baseline.orElse(0) - inBaseline);
-        boolean large = baseline.isPresent() && weight >= LARGE && 2 * weight > total;
+        boolean large = baseline.isPresent() && weight >= LARGE && 2L * weight > total;
         for (PruneCandidate each : counted) {
             if (large || each.clearance() == ApprovalLevel.NEEDS_APPROVAL) {
                 verdicts.put(each.key(), new PruneVerdict(Kind.APPROVAL, ""));
