@@ -49,14 +49,13 @@ public final class YamlReader {
         long most = 0;
         int start = 0;
         int values = 0;
-        boolean anchors = false;
+        int anchors = 0;
+        int aliases = 0;
         for (int i = 1; i <= bytes.length; i++) {
             byte before = bytes[i - 1];
             values += before == '\n' || before == ',' || before == ':' || before == '[' || before == '-' ? 1 : 0;
-            anchors |= before == '&'
-                    && i < bytes.length
-                    && bytes[i] > '&'
-                    && (i < 2 || bytes[i - 2] < '0' || bytes[i - 2] == '[' || bytes[i - 2] == '{');
+            aliases += before == '*' ? 1 : 0;
+            anchors += before == '&' && startsAnchor(bytes, i - 1) ? 1 : 0;
             if (i == bytes.length || (before == '\n' && startsMarker(bytes, i))) {
                 long text = 10L * Math.min(i - start, YamlLimits.MAX_DOCUMENT);
                 most = Math.max(most, text + (long) BYTES_PER_VALUE * Math.min(values, YamlLimits.MAX_HELD));
@@ -64,7 +63,14 @@ public final class YamlReader {
                 values = oneByOne ? 0 : values;
             }
         }
-        return 3L * bytes.length + most + (anchors ? BYTES_PER_VALUE / 2 * YamlLimits.MAX_VALUES : 0);
+        // Each anchor can at most multiply the values by the number of aliases.
+        double copies = Math.pow(1 + aliases, anchors) - 1;
+        return 3L * bytes.length + most + (long) Math.min(copies * most, BYTES_PER_VALUE / 2 * YamlLimits.MAX_VALUES);
+    }
+
+    private static boolean startsAnchor(byte[] bytes, int at) {
+        boolean named = at + 1 < bytes.length && bytes[at + 1] > '&';
+        return named && (at == 0 || bytes[at - 1] < '0' || bytes[at - 1] == '[' || bytes[at - 1] == '{');
     }
 
     /** The values of {@link #documents}, without their lines. */

@@ -80,6 +80,19 @@ class RenderLimitsTest {
     }
 
     @Test
+    void anAnchorMakesAFileLargeOnlyIfItsAliasesCanMultiply() throws Exception {
+        String head = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: &l {a: b}, annotations: *l}";
+        project.file("small/a.yaml", head + "}");
+        project.file("large/a.yaml", head + ", x: [&m [*l, *l, *l], &n [*m, *m, *m], &o [*n, *n, *n], *o]}");
+        try (MemoryBudget.Reservation others = new MemoryBudget.Reservation()) {
+            others.resize(MemoryBudget.CAPACITY - (4 << 20));
+
+            assertThat(project.render("small").objects()).hasSize(1);
+            assertThat(project.failure("large")).contains("needs about");
+        }
+    }
+
+    @Test
     void aRenderWithoutRoomIsRefusedForNowAndASmallOneIsNot() throws Exception {
         project.file("small/a.json", objects(0, 1));
         for (int file = 0; file < 50; file++) {
