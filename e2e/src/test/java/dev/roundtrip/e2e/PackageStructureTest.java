@@ -49,7 +49,7 @@ class PackageStructureTest {
             controller.cli.command controller.cli.create controller.cli.install controller.cli.completion
             controller.cli.run controller.cli
 
-            e2e.process e2e.controlplane e2e.gitserver e2e.gitea e2e.kubelet e2e.sandbox e2e.demo e2e.bench
+            e2e.process e2e.controlplane e2e.gitserver e2e.kubelet e2e.sandbox e2e.demo e2e.bench
             """.strip().split("\\s+"));
 
     /** The top-level classes that each one uses, without the common prefix. */

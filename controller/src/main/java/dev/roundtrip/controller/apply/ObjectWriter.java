@@ -38,6 +38,7 @@ public record ObjectWriter(ApiServer api, WriteView view, Manifest target, Strin
         body.withObjectProperty("metadata").withObjectProperty("annotations").put(MetadataKeys.SYNC, sync);
         return body;
     }
+
     /** Creates an object, or applies all of {@code body} over one that is not in the inventory, such as a hook. */
     public static ObjectNode create(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
         if (DuplicateItems.preventApply(body)) {

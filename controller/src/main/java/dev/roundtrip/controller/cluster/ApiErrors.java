@@ -21,14 +21,17 @@ public final class ApiErrors {
             Pattern.CASE_INSENSITIVE);
 
     private ApiErrors() {}
+
     /** Whether the server does not know the object's kind, or cannot reach the aggregated API that serves it. */
     public static boolean isUnknownKind(ApiException e) {
         return e.code() == 503 || (e.isNotFound() && !e.text().contains("\" not found"));
     }
+
     /** Whether RBAC denied the request, as opposed to an admission plugin. */
     public static boolean isDeniedByRbac(ApiException e) {
         return e.isForbidden() && e.text().contains(" cannot ");
     }
+
     /** Whether the request will probably keep failing until a person changes RBAC, a webhook or the object. */
     public static boolean needsIntervention(ApiException e) {
         return e.isForbidden()
@@ -37,20 +40,24 @@ public final class ApiErrors {
                 || e.text().contains("webhook")
                 || e.text().contains("too large");
     }
+
     /** Whether an apply's body does not fit the kind's schema. The server answers that with a 500. */
     public static boolean isMalformedApply(ApiException e) {
         return e.text().startsWith("failed to create typed patch");
     }
+
     /**
      * Whether a CRD that was changed a moment ago could explain the error, because the server still has the old one.
      */
     public static boolean mayBeOutdatedSchema(ApiException e) {
         return isUnknownKind(e) || e.isInvalid() || e.text().contains("not declared in schema");
     }
+
     /** Whether managedFields name an API version that the CRD no longer has. */
     public static boolean isRetiredVersion(ApiException e) {
         return e.text().contains("convert CR to an invalid group/version");
     }
+
     /** Whether a creation failed only because an existing object has the name, the address, the port or the quota. */
     public static boolean isAlreadyTaken(ApiException e) {
         return e.isConflict()
@@ -59,6 +66,7 @@ public final class ApiErrors {
                         && !e.causes().isEmpty()
                         && e.causes().stream().allMatch(cause -> cause.message().contains("already allocated")));
     }
+
     /** Whether a webhook could not take part in the request, because it is down or does not support dry runs. */
     public static boolean isWebhookUnavailable(ApiException e) {
         return Stream.of("does not support dry run", "failed calling webhook", "conversion webhook")
@@ -68,20 +76,24 @@ public final class ApiErrors {
     public static boolean isMissingNamespace(ApiException e, String namespace) {
         return e.text().contains("namespaces \"" + namespace + "\" not found");
     }
+
     /** Whether the request needs some other object that does not exist. Admission reports that with a 403. */
     public static boolean isMissingObject(ApiException e) {
         return e.isNotFound() || (e.isForbidden() && e.text().contains("not found"));
     }
+
     /** Whether the error says that something with this name does not exist. */
     public static boolean isMissingObject(ApiException e, String name) {
         return (e.text().contains("not found") || e.text().contains(" was found"))
                 && e.text().contains(name);
     }
+
     /** The fields that the server refused to change because they are immutable. */
     public static List<String> immutableFields(ApiException e) {
         return invalidFields(
                 e, cause -> IMMUTABLE.matcher(withoutValue(cause.message())).find());
     }
+
     /** The fields that the server refused because they are null. */
     public static List<String> nullFields(ApiException e) {
         return invalidFields(e, cause -> cause.message().contains("\"null\""));
@@ -95,6 +107,7 @@ public final class ApiErrors {
                         .toList()
                 : List.of();
     }
+
     /**
      * Explains any failure of a request, with the way out if one is known. The result is not redacted.
      *
@@ -121,6 +134,7 @@ public final class ApiErrors {
                 ? text + ". Grant that to " + identity + ", or set spec.serviceAccountName to an account that has it"
                 : text;
     }
+
     /** A cause's message may start with the refused value, and that value could itself contain "immutable". */
     private static String withoutValue(String message) {
         int quoted =

@@ -17,12 +17,14 @@ public final class InternalErrors {
     private static final int FRAMES = 5;
 
     private InternalErrors() {}
+
     /** Gives the error's type and location. Its message is left out, because it could quote any manifest. */
     public static String describe(Throwable error) {
         Throwable cause = error instanceof Handled ? Objects.requireNonNull(error.getCause()) : error;
         return "Internal error, please report it: " + cause.getClass().getName() + " at "
                 + location(cause.getStackTrace());
     }
+
     /** After a stack overflow the trace may hold none of Roundtrip's frames. The innermost frames are used then. */
     static String location(StackTraceElement[] stack) {
         List<StackTraceElement> own = Stream.of(stack)

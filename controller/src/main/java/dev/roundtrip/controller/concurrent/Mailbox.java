@@ -48,6 +48,7 @@ public final class Mailbox {
         this.scheduler = scheduler;
         this.thread = Thread.ofVirtual().name(name).unstarted(this::run);
     }
+
     /**
      * @param onError gets the error that has just closed the mailbox, on the thread where it happened
      * @param onEnd runs on the loop once the mailbox is closed and every worker has ended
@@ -65,12 +66,14 @@ public final class Mailbox {
     public boolean isClosed() {
         return closed;
     }
+
     /** Guards state that belongs to the loop. While the loop is being set up, any thread may use that state. */
     public void assertOnLoop() {
         if (!thread.equals(Thread.currentThread()) && thread.getState() != Thread.State.NEW) {
             throw new IllegalStateException("not on the loop");
         }
     }
+
     /**
      * Where the loop or a worker is stuck, if one is. One thread must call this at the pace of {@link StallDetector}.
      */
@@ -86,16 +89,19 @@ public final class Mailbox {
         Thread culprit = computing.isEmpty() || (busy && !closed) ? thread : computing.getFirst();
         return Optional.of(InternalErrors.location(culprit.getStackTrace()));
     }
+
     /** From any thread: queues a message for the loop. */
     public void post(Runnable message) {
         if (!closed) {
             messages.add(message);
         }
     }
+
     /** From any thread: how many messages are waiting. */
     public int depth() {
         return messages.size();
     }
+
     /** From a worker: runs {@code query} on the loop, after all earlier messages, and returns its result. */
     public <T> T ask(Supplier<T> query) {
         CompletableFuture<T> answer = new CompletableFuture<>();
@@ -108,6 +114,7 @@ public final class Mailbox {
         });
         return join(answer);
     }
+
     /** Like {@link #ask}, with no result. */
     public void call(Runnable action) {
         ask(() -> {
@@ -115,6 +122,7 @@ public final class Mailbox {
             return true;
         });
     }
+
     /** From a worker: returns true once {@code condition} holds on the loop, or false after {@code timeout}. */
     public boolean await(BooleanSupplier condition, Duration timeout) {
         Waiter waiter = new Waiter(condition, new CompletableFuture<>());
@@ -133,14 +141,17 @@ public final class Mailbox {
             post(timer::cancel);
         }
     }
+
     /** From a worker: waits for as long as it takes. */
     public void await(BooleanSupplier condition) {
         await(condition, Duration.ofDays(365));
     }
+
     /** From a worker. */
     public void pause(Duration time) {
         await(() -> false, time);
     }
+
     /** Runs blocking work on a new worker, which is interrupted when the mailbox closes. */
     public void spawn(Runnable work) {
         Thread worker = Thread.ofVirtual().name(name).unstarted(() -> {
@@ -159,6 +170,7 @@ public final class Mailbox {
     public Timer timer(Runnable action) {
         return new Timer(action);
     }
+
     /** Returns whether the mailbox was still open. */
     public synchronized boolean close() {
         boolean open = !closed;
@@ -230,6 +242,7 @@ public final class Mailbox {
             cancellations.remove(cancellation);
         }
     }
+
     /** An action that runs on the loop, at most once each time that it is set. It is set and cancelled on the loop. */
     public final class Timer {
         private final Runnable action;

@@ -16,6 +16,7 @@ public final class RetryTimer {
     public void scheduleIfIdle() {
         timer.setIfIdle(backoff.next());
     }
+
     /** Makes the next delay the shortest one again. */
     public void reset() {
         backoff.reset();

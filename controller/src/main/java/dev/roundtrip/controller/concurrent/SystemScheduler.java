@@ -33,6 +33,7 @@ final class SystemScheduler implements Scheduler {
                 timers.schedule(() -> runReporting(action), TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
         return () -> due.cancel(false);
     }
+
     /** Without this, the executor would keep an exception in a future that nobody reads. */
     private static void runReporting(Runnable action) {
         try {

@@ -15,6 +15,7 @@ public final class EventBus {
     public EventBus(Mailbox mailbox) {
         this.mailbox = mailbox;
     }
+
     /** Must be called before the loop starts. */
     public void setListeners(SyncListener... inOrder) {
         listeners = List.of(inOrder);

@@ -19,6 +19,7 @@ public record FollowedRef(String repository, String ref) {
         };
         return new FollowedRef(RepositoryUrl.identity(source.url()), ref);
     }
+
     /** Whether the two may be following the same commits. */
     boolean overlaps(FollowedRef other) {
         return repository.equals(other.repository) && (ref.isEmpty() || other.ref.isEmpty() || ref.equals(other.ref));

@@ -35,12 +35,15 @@ public final class OwnerRegistry {
          * to.
          */
         void handOver(ObjectKey key, BiConsumer<ObjectState, ObjectSecrets> receiver);
+
         /** Blocks while the API server says whether the member's identity may write the object. */
         boolean mayWrite(ObjectKey key);
+
         /** Blocks while the member forgets an object that it may not write, whether it declares it or not. */
         void disown(ObjectKey key);
 
         void fetchNow();
+
         /** Something has happened that an unfinished deploy may have been waiting for. */
         void retryDeploy();
     }
@@ -79,6 +82,7 @@ public final class OwnerRegistry {
     public OwnerRegistry(Scheduler scheduler) {
         this.scheduler = scheduler;
     }
+
     /** A GitSync exists. Nobody may claim anything until its checkpoint has been read. */
     public synchronized void expect(String sync) {
         entries.putIfAbsent(sync, new Entry());
@@ -87,6 +91,7 @@ public final class OwnerRegistry {
         }
         loading.add(sync);
     }
+
     /** From now on the GitSync owns what its checkpoint says, and not what an earlier loop claimed but never saved. */
     public synchronized void join(String sync, Member member, List<ObjectCheckpoint> checkpoint) {
         Entry entry = entries.get(sync);
@@ -104,6 +109,7 @@ public final class OwnerRegistry {
         owned.forEach(object -> restoreOwner(object, sync));
         skipCheckpoint(sync, member);
     }
+
     /** Lets the others go on without this GitSync's checkpoint. It keeps whatever it is known to own. */
     public synchronized void skipCheckpoint(String sync, Member member) {
         Entry entry = entries.get(sync);
@@ -121,6 +127,7 @@ public final class OwnerRegistry {
         notifyAll();
         entries.values().forEach(Entry::retryDeploy);
     }
+
     /** @param follows null for a GitSync that takes no objects, as in Observe mode */
     public synchronized void follow(String sync, @Nullable FollowedRef follows) {
         Entry entry = entries.get(sync);
@@ -133,6 +140,7 @@ public final class OwnerRegistry {
             notifyAll();
         }
     }
+
     /** Publishes a render, and tells the GitSyncs that declare something which it has dropped. */
     public synchronized void declare(String sync, String revision, Set<ObjectKey> declared) {
         Entry entry = entries.get(sync);
@@ -150,6 +158,7 @@ public final class OwnerRegistry {
                     .forEach(Entry::retryDeploy);
         }
     }
+
     /**
      * A GitSync of another shard has tried a commit. Those of the same repository may be waiting for it, or it for
      * them.
@@ -175,6 +184,7 @@ public final class OwnerRegistry {
             awaitChange();
         }
     }
+
     /** Takes an object if nobody owns it, and returns its owner. A GitSync that has left takes nothing. */
     public synchronized String claim(ObjectKey key, String sync) {
         Entry entry = entries.get(sync);
@@ -192,6 +202,7 @@ public final class OwnerRegistry {
     public synchronized Optional<String> ownerOf(ObjectKey key) {
         return Optional.ofNullable(owners.get(key));
     }
+
     /** The owner of an object, if its newest render has dropped the object. */
     public synchronized Optional<Member> giver(ObjectKey key) {
         return ownerOf(key)
@@ -203,6 +214,7 @@ public final class OwnerRegistry {
     public synchronized Optional<Member> member(String sync) {
         return Optional.ofNullable(entries.get(sync)).map(entry -> entry.member);
     }
+
     /** The other GitSyncs whose newest render declares the object. */
     public synchronized List<String> receivers(ObjectKey key, String sync) {
         return entries.entrySet().stream()
@@ -217,6 +229,7 @@ public final class OwnerRegistry {
         FollowedRef second = entryOf(other).follows;
         return first != null && second != null && first.repository().equals(second.repository());
     }
+
     /**
      * Waits for the GitSyncs that follow the same commits as {@code sync} to render its revision. Returns those that
      * have not done so in time, and any GitSync that the revision declares but that does not exist yet.
@@ -242,6 +255,7 @@ public final class OwnerRegistry {
             }
         }
     }
+
     /**
      * Has each of {@code others} fetch, once, if it follows the same commits as {@code sync} and has not rendered this
      * one.
@@ -258,6 +272,7 @@ public final class OwnerRegistry {
             }
         }
     }
+
     /** After a crash during a hand-over, two checkpoints have the object. The one that still declares it wins. */
     private void restoreOwner(ObjectCheckpoint object, String sync) {
         boolean first = owners.putIfAbsent(object.key(), sync) == null;

@@ -7,6 +7,7 @@ import tools.jackson.databind.JsonNode;
 public interface HealthChecker {
     /** @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself */
     Health check(JsonNode live, boolean crossplane);
+
     /** @param waitsForPods tells by its name whether a StorageClass has {@code WaitForFirstConsumer} */
     static HealthChecker builtIn(Predicate<String> waitsForPods) {
         return (live, crossplane) -> HealthRules.evaluate(live, crossplane, waitsForPods);

@@ -241,6 +241,7 @@ public final class Preview {
                 context(key, false));
         return plan(view, manifest, dryRun);
     }
+
     /** Makes a refusal the object's effect. */
     private void noteFailure(DesiredObject object, @Nullable Manifest live, Runnable work) {
         try {

@@ -17,6 +17,7 @@ public record ResourceRef(ApiResource resource, String namespace, String name, S
     public String path() {
         return resource.path(namespace, name);
     }
+
     /**
      * Replaces the status or a part of it, unless the object was created again or another shard has taken it.
      *

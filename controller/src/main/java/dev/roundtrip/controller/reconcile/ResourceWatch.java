@@ -27,10 +27,12 @@ public final class ResourceWatch implements Watches.Listener {
         this.reconciler = reconciler;
         this.subscription = watches.subscribe(api, resource, "", this);
     }
+
     /** Returns once the reconciler has seen every object. It may be called again after an {@link ApiException}. */
     public void start() {
         subscription.loadAll();
     }
+
     /** Why the watch is down, if it is. */
     public Optional<String> failure() {
         return failure;

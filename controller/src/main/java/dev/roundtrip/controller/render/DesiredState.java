@@ -96,6 +96,7 @@ public final class DesiredState {
     public List<DesiredHook> hooks() {
         return Collections.unmodifiableList(hooks);
     }
+
     /** A render with only hooks counts as empty if the GitSync had objects, so that it cannot prune them all. */
     public boolean isEmpty(boolean hadObjects) {
         return objects.isEmpty() && (hadObjects || hooks.isEmpty());

@@ -21,6 +21,7 @@ public final class RenderPool {
     public RenderTools tools() {
         return tools;
     }
+
     /** Waits for this GitSync's turn. Every render must hold a slot. */
     public Slots.Slot take(String sync) {
         return slots.take(sync);

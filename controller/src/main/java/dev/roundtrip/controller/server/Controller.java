@@ -103,6 +103,7 @@ public final class Controller implements AutoCloseable {
         this.restoredWhileDown = new LastWritesFile(api, settings.dataDir()).takeOver();
         this.epoch = newEpoch();
     }
+
     /** Returns once every GitSync's loop has started, or after a few seconds. */
     public void start() {
         ControllerEpoch first = epoch;
@@ -120,14 +121,17 @@ public final class Controller implements AutoCloseable {
         withTimeout(first.loops()::awaitStart);
         phase = Readiness.OK;
     }
+
     /** A single GitSync's failure does not count, because it must not take the webhook away from the others. */
     public Readiness readiness() {
         return epoch.gitSyncs().failure().map(Readiness::not).orElse(phase);
     }
+
     /** Why only a restart of the process can help, if that is so. */
     public Optional<String> trouble() {
         return epoch.loops().trouble();
     }
+
     /** Whether the controller would notice a new or changed GitSync. */
     public boolean isWatching() {
         return epoch.gitSyncs().failure().isEmpty();
@@ -136,6 +140,7 @@ public final class Controller implements AutoCloseable {
     public List<WebhookTarget> webhookTargets() {
         return epoch.loops().webhookTargets();
     }
+
     /** Saves the checkpoints and pushes what is queued, each within ten seconds. */
     @Override
     public void close() {
@@ -147,6 +152,7 @@ public final class Controller implements AutoCloseable {
         stateBranches.close();
         repositories.close();
     }
+
     /** Everything that is learned from the cluster starts empty. */
     private ControllerEpoch newEpoch() {
         AtomicBoolean over = new AtomicBoolean();
@@ -246,6 +252,7 @@ public final class Controller implements AutoCloseable {
                 .ownGitSyncs()
                 .forEach(sync -> events.post(ResourceRef.of(sync), true, "ClusterRestored", message));
     }
+
     /** Commits that were queued on disk are out of date if another controller has served their GitSync since. */
     private void dropStaleQueues() {
         Set<String> moved = new HashSet<>();
@@ -269,6 +276,7 @@ public final class Controller implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
     }
+
     /** A process that was killed leaves the folders of its renders behind. */
     private static void deleteLeftovers(Path scratch) {
         try {

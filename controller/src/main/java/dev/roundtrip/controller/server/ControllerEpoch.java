@@ -26,11 +26,13 @@ record ControllerEpoch(
         gitSyncs.start();
         owners.leave("");
     }
+
     /** From now on nothing is written to the cluster or read from it. This does not block. */
     void end() {
         over.set(true);
         watches.close();
     }
+
     /** Has the loops save their checkpoints and stop. */
     void close() {
         gitSyncs.close();

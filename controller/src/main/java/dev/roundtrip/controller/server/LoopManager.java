@@ -107,10 +107,12 @@ final class LoopManager {
     void awaitStop() {
         loops.values().forEach(SyncLoop::awaitStop);
     }
+
     /** The GitSyncs whose label names this shard. */
     synchronized List<GitSync> ownGitSyncs() {
         return known.values().stream().map(Known::sync).filter(settings::isFor).toList();
     }
+
     /** Returns whether the event is newer than what was known. */
     private boolean remember(String id, ObjectEvent event) {
         Known before = known.get(id);
@@ -224,6 +226,7 @@ final class LoopManager {
         supervisor.forget(id);
         metrics.remove(id);
     }
+
     /** @param staying whether only its status was cleared, so that this shard takes it again */
     private void move(GitSync sync, @Nullable SyncLoop loop, boolean staying) {
         try {

@@ -57,10 +57,12 @@ final class LoopSupervisor {
         this.events = events;
         this.metrics = metrics;
     }
+
     /** Checks a live view of the loops regularly, until {@link #close}. */
     void watch(Collection<SyncLoop> loops) {
         scheduler.schedule(StallDetector.INTERVAL, () -> check(loops));
     }
+
     /**
      * Returns at once.
      *
@@ -91,11 +93,13 @@ final class LoopSupervisor {
             }
         });
     }
+
     /** The GitSync has gone, or has left this shard. */
     synchronized void forget(String sync) {
         crashes.remove(sync);
         stuck.remove(sync);
     }
+
     /** Why {@code /healthz} fails, if it does. It names no GitSync, because anyone who can reach the port may ask. */
     synchronized Optional<String> trouble() {
         if (crashes.values().stream().anyMatch(each -> each.isHopeless(scheduler.nanoTime()))) {
@@ -107,6 +111,7 @@ final class LoopSupervisor {
     synchronized void close() {
         closed = true;
     }
+
     /** A stuck loop is not replaced, because its thread cannot be stopped, and it may only be slow. */
     private synchronized void check(Collection<SyncLoop> loops) {
         if (closed) {
@@ -144,6 +149,7 @@ final class LoopSupervisor {
         metrics.of(sync).failed(Reason.INTERNAL_ERROR);
         dependencies.publish(sync, sync.status(), false);
     }
+
     /** Changes only Ready, so that the next loop can go on from the other conditions. */
     private Optional<ObjectEvent> setNotReady(GitSync sync, String message) {
         ApiServer api = home.statusApi(sync);

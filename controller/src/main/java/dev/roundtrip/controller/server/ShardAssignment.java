@@ -55,6 +55,7 @@ record ShardAssignment(
                 .log("{}", message);
         events.post(ResourceRef.of(sync), false, "LeftShard", message);
     }
+
     /**
      * Blocks until {@code servedBy} agrees with the label, as far as this shard is concerned.
      *
@@ -74,6 +75,7 @@ record ShardAssignment(
             }
         }
     }
+
     /** @param otherShard the Lease of the shard that is being waited for */
     private Optional<ObjectEvent> assign(ApiServer api, String path, Map<String, LeaseExpiry> otherShard)
             throws InterruptedException {
@@ -104,6 +106,7 @@ record ShardAssignment(
             }
         }
     }
+
     /** A controller that runs without a Lease cannot be seen to stop, so it gets the usual Lease duration. */
     private boolean hasExpired(ApiServer api, GitSync sync, Map<String, LeaseExpiry> otherShard) {
         String holder = sync.status().servedBy();

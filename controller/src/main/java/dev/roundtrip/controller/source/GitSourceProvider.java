@@ -149,6 +149,7 @@ public final class GitSourceProvider implements SourceProvider {
                 Thread.currentThread().interrupt();
             }
         }
+
         /** Returns the time until the next fetch. */
         private Duration fetch() {
             long number = fetches.incrementAndGet();

@@ -16,10 +16,12 @@ public interface SourceProvider {
      * @param signers the keys of which one must have signed the revision, if it must be signed
      */
     record Address(Remote remote, Ref ref, Optional<TrustedKeys> signers, Duration interval) {}
+
     /** The result of one fetch. */
     sealed interface Result {}
 
     record Found(SourceSnapshot snapshot) implements Result {}
+
     /** The revision was fetched, but its signature is missing or not trusted. */
     record Unverified(Revision revision, String why) implements Result {}
 
@@ -29,6 +31,7 @@ public interface SourceProvider {
         /** Runs on the provider's thread. The number counts the fetches. */
         void fetched(Result result, long number);
     }
+
     /** One GitSync's interest in a source. */
     interface Subscription {
         /** Asks for a fetch, and returns the number of the first one that begins after this call. */
@@ -36,6 +39,7 @@ public interface SourceProvider {
 
         void close();
     }
+
     /** The listener gets the result of every fetch, beginning with one that starts now. */
     Subscription subscribe(Address address, Listener listener) throws GitException;
 }

@@ -12,8 +12,10 @@ public interface SourceSnapshot {
     Revision revision();
 
     Tree tree();
+
     /** The commits that changed any of these paths after {@code since}, or ever if that is empty. */
     InputChanges changesSince(Optional<String> since, Predicate<String> paths) throws IOException;
+
     /** Whether the local cache has lost this revision, so that it must be fetched again. */
     boolean needsFetch();
 }

@@ -65,6 +65,7 @@ final class CheckpointLoader {
         this.parents = parents;
         this.nextCheck = context.mailbox().timer(this::check);
     }
+
     /** From a worker: loads the part about the GitSync as a whole, and returns the objects for {@link #restore}. */
     List<ObjectCheckpoint> load() {
         CheckpointStore.Contents contents = writer.load(this::copyRestored);
@@ -82,6 +83,7 @@ final class CheckpointLoader {
         secrets.restore(objects);
         objects.forEach(inventory::restore);
     }
+
     /** Writes any deleted Secret of the checkpoint again, and looks for a checkpoint that was restored late. */
     void check() {
         nextCheck.set(BETWEEN_CHECKS);
@@ -107,6 +109,7 @@ final class CheckpointLoader {
             return new CheckpointStore.Contents(restored.head(), objects);
         });
     }
+
     /** A checkpoint that arrives after the objects were adopted can still say who set the fields that were in doubt. */
     private void mergeRestored() {
         boolean inDoubt = context.mailbox()
@@ -120,6 +123,7 @@ final class CheckpointLoader {
             }
         });
     }
+
     /**
      * Returns false if the first deploy has yet to adopt the objects, so that the restored checkpoint is still needed.
      */

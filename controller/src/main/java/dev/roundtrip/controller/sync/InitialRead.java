@@ -31,6 +31,7 @@ record InitialRead(
         children.load();
         return !objects.isEmpty();
     }
+
     /** On the loop. Without any objects, the state branch waits for the first deploy. */
     void finished(boolean hadObjects) {
         if (hadObjects) {

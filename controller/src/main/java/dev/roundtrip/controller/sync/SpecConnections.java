@@ -49,6 +49,7 @@ final class SpecConnections implements SyncListener {
             }
         }
     }
+
     /** Starts reading the Secrets and ConfigMaps. {@link #connect} must wait for {@code ReferencesChanged}. */
     void readReferences() {
         references.watch(Specs.references(context.sync()));
@@ -75,11 +76,13 @@ final class SpecConnections implements SyncListener {
         stateBranch.check();
         commitStatuses.retry();
     }
+
     /** Stops fetching, and leaves the state branch as it is connected now. */
     void beginEnding() {
         ending = true;
         source.close();
     }
+
     /**
      * Before the first commit is known there is nothing to record, and the default branch might be the state branch.
      */

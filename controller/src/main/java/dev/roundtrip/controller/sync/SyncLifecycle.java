@@ -82,6 +82,7 @@ final class SyncLifecycle implements SyncListener {
             }
         }
     }
+
     /** @param restore fills the inventory. If it throws, the checkpoint counts as not read */
     void checkpointRead(Runnable restore) {
         if (phase == Phase.READING_CHECKPOINT && !context.isStopping()) {
@@ -100,11 +101,13 @@ final class SyncLifecycle implements SyncListener {
         context.update(sync, checkpoint.get().deploys());
         proceed();
     }
+
     /** Switches deploying and the undoing of drift on or off. */
     void setActive(boolean on) {
         scheduler.setEnabled(on && !context.isStopping());
         reverter.setEnabled(on && !context.isStopping());
     }
+
     /** Returns whether the checkpoint had been read. */
     boolean end() {
         boolean read = phase != Phase.READING_CHECKPOINT;

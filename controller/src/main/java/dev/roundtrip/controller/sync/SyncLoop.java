@@ -69,6 +69,7 @@ public final class SyncLoop {
         this.connections = connections;
         this.workerResources = workerResources;
     }
+
     /**
      * @param predecessor the loop that this one replaces, which must save its checkpoint first
      * @param onCrash gets an error that has ended this loop with nothing saved
@@ -91,6 +92,7 @@ public final class SyncLoop {
     public GitSync sync() {
         return context.sync();
     }
+
     /** Whether this loop can go on with a new version of the GitSync. Its watches and caches belong to one identity. */
     public boolean canServe(GitSync sync, String user) {
         return !mailbox.isClosed() && sync.uid().equals(sync().uid()) && user.equals(context.user());
@@ -103,10 +105,12 @@ public final class SyncLoop {
     public @Nullable WebhookTarget webhook() {
         return source.webhook();
     }
+
     /** See {@link Mailbox#stuckAt}. */
     public Optional<String> stuckAt() {
         return mailbox.stuckAt();
     }
+
     /** @param message the empty string once the loop makes progress again */
     public void setStuck(String message) {
         mailbox.post(() -> {
@@ -114,10 +118,12 @@ public final class SyncLoop {
             context.publish(new SyncEvent.StatusOutdated());
         });
     }
+
     /** The supervisor has written the status while this loop was stuck. */
     public void statusOverwritten(GitSyncStatus written) {
         mailbox.post(() -> status.setWritten(written));
     }
+
     /** Returns at once. The checkpoint is saved if the GitSync still exists, and deleted if it has gone. */
     public void stop(boolean gone) {
         if (context.isStopping()) {
@@ -148,6 +154,7 @@ public final class SyncLoop {
             }
         });
     }
+
     /** Returns once the loop guards its objects and takes webhooks, or has reported why it cannot. */
     public void awaitStart() {
         await(startup.started());
@@ -165,6 +172,7 @@ public final class SyncLoop {
             throw new CancellationException();
         }
     }
+
     /** Lets the running writes finish, so that they are recorded, and none arrives after the next loop has started. */
     private void finishWrites() {
         mailbox.call(() -> lifecycle.setActive(false));
@@ -189,6 +197,7 @@ public final class SyncLoop {
             }
         }
     }
+
     /** The error that has crashed the loop may happen again here, and must not leave a watch or a folder open. */
     private void ended() {
         try {

@@ -80,6 +80,7 @@ record SyncStartup(
                     owners.join(context.id(), member, objects);
                 }));
     }
+
     /** Returns true if the GitSync is being deleted and leaves its objects, for which it needs no checkpoint. */
     private boolean reportUnreadable(String why) {
         context.mailbox().call(source::announce);

@@ -116,6 +116,7 @@ final class Teardown implements SyncListener {
                         "The deletion of this GitSync is blocked: " + obstacle
                                 + ". To leave its objects, set spec.deletionPolicy: Orphan")));
     }
+
     /** A dependant in another namespace may be anybody's, so it is waited for only until {@code spec.timeout}. */
     private void awaitDependants() {
         for (String reported = ""; context.sync().deletesObjects(); mailbox.pause(DEPENDANTS_POLL)) {
@@ -142,6 +143,7 @@ final class Teardown implements SyncListener {
             }
         }
     }
+
     /** Returns what is in the way, or empty once the finalizer has been removed. */
     private Optional<Uninstall.Obstacle> attempt(GitSync sync, boolean retryHooks) {
         try {
@@ -177,6 +179,7 @@ final class Teardown implements SyncListener {
             return Optional.of(new Uninstall.Obstacle(context.explain(e), true));
         }
     }
+
     /**
      * Its Secrets have no owner, so nothing would delete them if the controller stopped just after the GitSync had
      * gone.
@@ -210,6 +213,7 @@ final class Teardown implements SyncListener {
                         + (uninstall.spared().isEmpty() ? "" : ". " + Messages.some(uninstall.spared(), "; "));
         warnAtEnd(sync, namespace.equals(sync.namespace()), message);
     }
+
     /** @param terminating whether the GitSync's namespace is terminating, and so accepts no new Events */
     private void warnAtEnd(GitSync sync, boolean terminating, String message) {
         context.log(message);
@@ -219,6 +223,7 @@ final class Teardown implements SyncListener {
                 "TeardownEnded",
                 context.redactor().text(message));
     }
+
     /** Also true for a namespace that has gone. If the controller may not read it, it is assumed to be there. */
     private boolean isTerminating(String namespace) {
         return ApiException.unless(

@@ -68,10 +68,12 @@ final class Uninstall {
         this.hooks = hooks;
         this.pruner = pruner;
     }
+
     /** The objects that were not deleted, each with the reason. */
     List<String> spared() {
         return spared;
     }
+
     /**
      * Whether the state folder must stay. It has the identifiers by which a cloud resource can be adopted or restored.
      */
@@ -102,6 +104,7 @@ final class Uninstall {
         }
         return obstacle;
     }
+
     /**
      * In a terminating namespace no hook can run, and the identity may have lost its rights. What it may still delete
      * is deleted. Somebody who deletes the GitSync's own namespace has not asked for its cloud resources to go.
@@ -116,6 +119,7 @@ final class Uninstall {
             return Optional.of(new Obstacle(context.explain(e), true));
         }
     }
+
     /** @param intended false if the GitSync is being deleted only along with something else */
     private Optional<Obstacle> deleteObjects(GitSync sync, boolean intended) {
         Mailbox mailbox = context.mailbox();

@@ -44,6 +44,7 @@ final class UserRequests {
         reclaims.answerRequest();
         scheduler.answerApproval();
     }
+
     /** {@code roundtrip sync} fetches, and also retries everything else that is waiting for a back-off. */
     private void sync(String token) {
         syncToken = token;

@@ -32,6 +32,7 @@ public record HomeCluster(
                 discovery,
                 watches);
     }
+
     /** For a GitSync's checkpoint and finalizer. */
     public ApiServer checkpointApi(GitSync sync) {
         return api.through(queues.checkpoints, sync.id());
@@ -40,6 +41,7 @@ public record HomeCluster(
     public ApiServer statusApi(GitSync sync) {
         return api.through(queues.statuses, sync.id());
     }
+
     /** The key of the digests that replace this GitSync's secrets. */
     public byte[] digestKeyOf(GitSync sync) {
         return settings.identityOf(sync).isEmpty() ? identity.digestKey() : identity.digestKeyOf(sync.id());

@@ -27,6 +27,7 @@ public record TargetCluster(
     public ClusterReader reader() {
         return new ClusterReader(api, controllerApi, discovery);
     }
+
     /** Subscribes as the GitSync's identity. */
     public Subscription watch(ApiResource resource, String namespace, Watches.Listener listener) {
         return watches.subscribe(api, resource, namespace, listener);

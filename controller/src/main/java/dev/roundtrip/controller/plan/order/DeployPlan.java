@@ -52,6 +52,7 @@ public record DeployPlan(List<Step> steps, List<DesiredHook> hooks, Set<ObjectKe
                 .map(Step::object)
                 .toList();
     }
+
     /** The objects to create or update. */
     public List<DesiredObject> changes() {
         return objects(Action.APPLY);
@@ -60,19 +61,23 @@ public record DeployPlan(List<Step> steps, List<DesiredHook> hooks, Set<ObjectKe
     public Set<ObjectKey> changedKeys() {
         return changes().stream().map(DesiredObject::key).collect(Collectors.toSet());
     }
+
     /** Whether running the plan would change nothing in the cluster. */
     public boolean isEmpty() {
         return changes().isEmpty() && hooks.isEmpty() && drops.isEmpty();
     }
+
     /** The same plan with only the steps for these objects. */
     public DeployPlan only(Predicate<DesiredObject> which) {
         return new DeployPlan(
                 steps.stream().filter(step -> which.test(step.object())).toList(), hooks, drops);
     }
+
     /** The CRDs and Namespaces. They go first whatever their wave, because hooks and all waves may need them. */
     public List<DesiredObject> definitions() {
         return changes().stream().filter(DeployPlan::isDefinition).toList();
     }
+
     /** The other changes, in order. A wave with no objects is there for its Sync hooks. */
     public List<Wave> waves() {
         Map<Integer, List<DesiredObject>> waves = changes().stream()
@@ -85,6 +90,7 @@ public record DeployPlan(List<Step> steps, List<DesiredHook> hooks, Set<ObjectKe
                 .map(wave -> new Wave(wave.getKey(), wave.getValue()))
                 .toList();
     }
+
     /**
      * Equal for plans that write the same manifests, run the same hooks and drop the same objects. It may hash secrets.
      */

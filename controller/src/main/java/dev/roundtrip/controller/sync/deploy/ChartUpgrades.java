@@ -80,6 +80,7 @@ public final class ChartUpgrades {
         this.pool = pool;
         this.digestKey = digestKey;
     }
+
     /** Returns the request with the version to deploy filled in. */
     RenderRequest chooseVersion(
             DeployRequest deploy, RenderRequest request, Optional<ChartRelease> running, List<String> notices)
@@ -126,6 +127,7 @@ public final class ChartUpgrades {
         }
         return SourceRenderer.atVersion(request, chart, version);
     }
+
     /**
      * What the newest version would change, if it is not the one that runs. If that cannot be found out, the preview
      * says why.
@@ -151,6 +153,7 @@ public final class ChartUpgrades {
                 .or(() -> Optional.of(describe(
                         sync, tree, SourceRenderer.atVersion(request, chart, newest), release, objects, basis)));
     }
+
     /** The accepted version does not render, and must not hold up the one that is running. */
     void withdrawAcceptance() {
         accepted = "";
@@ -215,6 +218,7 @@ public final class ChartUpgrades {
                     newest, permanent ? basis : "", heading + "# It cannot be previewed: " + why + "\n");
         }
     }
+
     /** The values are left out, or else an autoscaler would cause a new preview each time that it scales. */
     private static String keptFields(List<ObjectCheckpoint> objects) {
         return objects.stream()

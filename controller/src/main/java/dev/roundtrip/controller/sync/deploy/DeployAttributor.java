@@ -73,6 +73,7 @@ public final class DeployAttributor {
         this.status = status;
         this.history = history;
     }
+
     /** Tells the {@link DeployHistory} whom this attempt is to name. */
     void attribute(DeployRequest request, RenderRequest rendered, SourceRenderer.Result result, RenderedFiles files) {
         Optional<ChartOutput> chart = result.release()
@@ -163,6 +164,7 @@ public final class DeployAttributor {
                 .orElse(now.chart().isEmpty() ? now.request().revision().subject() : now.chart());
         return new Attribution(author, subject, Kind.ROLLBACK);
     }
+
     /**
      * The author is a commit's author if there is one, else a field manager, else Roundtrip. Empty if nothing has
      * changed.

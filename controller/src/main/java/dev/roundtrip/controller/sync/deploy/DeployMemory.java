@@ -39,6 +39,7 @@ public final class DeployMemory {
         this.mailbox = mailbox;
         this.inventory = inventory;
     }
+
     /** Must be called when the loop ends. */
     public void close() {
         reservation.close();
@@ -65,10 +66,12 @@ public final class DeployMemory {
         admitted = render;
         admittedBytes = lasting;
     }
+
     /** Releases what was needed only while objects were being written. */
     void attemptEnded() {
         reservation.resize(admittedBytes);
     }
+
     /** The renderer returns the same instance for an unchanged file, and usually at the same position. */
     @SuppressWarnings("ReferenceEquality")
     private static Stream<Manifest> changed(List<RenderedObject> before, List<RenderedObject> now) {

@@ -34,6 +34,7 @@ public record DeployResult(
                 List.of(),
                 ShardHandover.NONE);
     }
+
     /** @param interrupted true if the attempt must be repeated, and false if it had nothing to do */
     static DeployResult none(boolean interrupted, List<String> notices) {
         return new DeployResult(

@@ -108,12 +108,14 @@ public final class DeployScheduler implements SyncListener {
         enabled = on;
         startIfDue();
     }
+
     /** Answers the approval request on the GitSync, now or when the running attempt has ended. */
     public void answerApproval() {
         if (!progress.isRunning() && approvals.answer()) {
             triggerNow();
         }
     }
+
     /** The spec has changed, or a Secret or ConfigMap that it names. */
     void reconfigured(DeployInputs next, boolean sameSource) {
         inputs = next;
@@ -125,6 +127,7 @@ public final class DeployScheduler implements SyncListener {
         polled = true;
         triggerNow();
     }
+
     /** @param token of the sync request that this fetch answers, or the empty string */
     void fetched(SourceSnapshot snapshot, String token) {
         boolean moved = source == null

@@ -45,6 +45,7 @@ public record DesiredStatePublisher(
                 "Commit %s renders no objects, so nothing is changed. If that is intended, set spec.allowEmpty: true"
                         .formatted(Revision.shortId(request.revision().id()))));
     }
+
     /** Returns the objects that the deploy must look at. */
     List<DesiredObject> adopt(DeployRun run) {
         return context.mailbox().ask(() -> {

@@ -80,6 +80,7 @@ public final class RenderStep {
         this.upgrades = upgrades;
         this.memory = memory;
     }
+
     /** Collects the values, and chooses the chart's version. */
     Input prepare(DeployRequest deploy, List<String> notices) throws RenderException {
         SourceSpec source = deploy.sync().spec().source();
@@ -116,10 +117,12 @@ public final class RenderStep {
         desired.objects().forEach(object -> notices.addAll(object.notices()));
         return new Output(result, desired, kinds);
     }
+
     /** The paths that the last render depended on. */
     InputFiles filesOf(Input input) throws RenderException {
         return renderer.inputs(input.tree().untracked(), input.request());
     }
+
     /** Saves what a newer version of the chart would change, if there is one. */
     void previewUpgrade(Input input, Output render) {
         render.result().release().ifPresent(release -> {
@@ -128,6 +131,7 @@ public final class RenderStep {
             context.mailbox().call(() -> checkpoint.updateRelease(now -> now.withUpgrade(upgrade)));
         });
     }
+
     /** The render has failed, or is not acceptable. */
     void failed() {
         upgrades.withdrawAcceptance();
@@ -152,6 +156,7 @@ public final class RenderStep {
             throw RenderException.retryable(InternalErrors.describe(error));
         }
     }
+
     /** Works out which of the render's strings the repository spells out, and which came from a secret. */
     private void trace(Input input, SourceRenderer.Result result) {
         Set<String> values = ProvenanceTracer.secretsOf(result.rendering());

@@ -97,14 +97,17 @@ public final class SourceFollower implements SyncListener {
         scheduler.reconfigured(
                 DeployInputs.of(sync, checkpoint.get().deploys(), lookup), before != null && before.equals(address));
     }
+
     /** The branch that is deployed, or the empty string. */
     public String branch() {
         return branch;
     }
+
     /** From any thread. */
     public @Nullable WebhookTarget webhook() {
         return webhook;
     }
+
     /** From any thread. */
     public void fetchNow() {
         SourceProvider.Subscription current = subscription;
@@ -112,6 +115,7 @@ public final class SourceFollower implements SyncListener {
             current.fetchNow();
         }
     }
+
     /** The request is acknowledged once a fetch that began after this call has been deployed, or has failed. */
     public void requestSync(String newToken) {
         SourceProvider.Subscription current = subscription;
@@ -122,6 +126,7 @@ public final class SourceFollower implements SyncListener {
             tokenFetch = current.fetchNow();
         }
     }
+
     /**
      * Tells the other GitSyncs which branch this one follows, because their pruning may have to wait for it. A
      * rollback's pinned commit does not count: an object that the rollback drops may belong to a GitSync that is rolled
@@ -191,6 +196,7 @@ public final class SourceFollower implements SyncListener {
         status.conditions().fetched(why);
         context.publish(new SyncEvent.RenderAttempted());
     }
+
     /** Whether a push to this ref could change what is deployed. */
     private boolean isAffectedBy(String pushed) {
         String stateBranch = context.spec().state().branchFor(clusterName);

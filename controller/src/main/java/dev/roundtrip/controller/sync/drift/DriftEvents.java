@@ -51,6 +51,7 @@ public final class DriftEvents implements SyncListener {
             announced.remove(key);
         }
     }
+
     /** @param fields with who had changed each. {@link FieldPath#ROOT} stands for a deleted object */
     void undone(ManagedObject object, Map<FieldPath, String> fields) {
         Function<FieldPath, String> paths = object.pathFormatter();
@@ -73,6 +74,7 @@ public final class DriftEvents implements SyncListener {
                                 CommandHint.about(context.sync(), "hold", object.key(), "--for", "1h"),
                                 what));
     }
+
     /** Returns the safeguarded fields that had not been announced. */
     private List<KeptField> markAnnounced(ManagedObject object) {
         ObjectState state = object.state();
@@ -123,6 +125,7 @@ public final class DriftEvents implements SyncListener {
             post(object, "Kept", "GitSync " + context.id() + " manages this object, and " + message);
         }
     }
+
     /**
      * A generated name may end in the hash of a secret. Events are often shipped elsewhere, so that suffix is masked,
      * and the UID finds the Event.

@@ -106,6 +106,7 @@ public final class DriftReverter implements SyncListener {
             context.mailbox().spawn(() -> revert(session, fields));
         }
     }
+
     /** The fields to undo, with who changed each. The root stands for the deleted object. */
     private Map<FieldPath, String> fieldsToRevert(ManagedObject object) {
         ObjectState state = object.state();

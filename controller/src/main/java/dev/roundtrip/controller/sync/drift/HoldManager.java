@@ -74,6 +74,7 @@ public final class HoldManager implements SyncListener {
             set(key, Optional.empty());
         }
     }
+
     /** Carries out the requests in the GitSync's annotation, each once. */
     public void answerRequests() {
         GitSync sync = context.sync();
@@ -107,6 +108,7 @@ public final class HoldManager implements SyncListener {
             set(object.key(), until);
         }
     }
+
     /** Returns the objects that may be written as a result. */
     private List<ManagedObject> carryOut(HoldRequest request) {
         Optional<Instant> until = request.until().filter(context.now()::isBefore);
@@ -132,6 +134,7 @@ public final class HoldManager implements SyncListener {
         holdOnAllChanged();
         return inventory.all();
     }
+
     /** Changes the annotation that the object should have. The drift reverter then writes it. */
     private void annotate(ManagedObject object, Optional<Instant> until) {
         ObjectState state = object.state();
@@ -140,6 +143,7 @@ public final class HoldManager implements SyncListener {
             changes.review(object);
         }
     }
+
     /** Answers once the checkpoint has the holds, and the changes that a release has exposed are undone. */
     private void acknowledge(long request, List<ManagedObject> affected) {
         Mailbox mailbox = context.mailbox();
@@ -156,6 +160,7 @@ public final class HoldManager implements SyncListener {
         changes.reviewAll();
         replanPruning();
     }
+
     /** A dropped object is not pruned while it is on hold. */
     private void replanPruning() {
         if (!inventory.dropped().isEmpty()) {
@@ -166,6 +171,7 @@ public final class HoldManager implements SyncListener {
     private void set(ObjectKey key, Optional<Instant> until) {
         set(holds.nameOf(key), key, until);
     }
+
     /** @param key null for the hold on all objects, and not needed to end a hold */
     private void set(String name, @Nullable ObjectKey key, Optional<Instant> until) {
         Expiry old = expiries.get(name);

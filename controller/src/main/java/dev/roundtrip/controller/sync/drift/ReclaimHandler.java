@@ -64,6 +64,7 @@ public final class ReclaimHandler {
         this.status = status;
         this.changes = changes;
     }
+
     /** Answers the request in the GitSync's annotation, once. */
     public void answerRequest() {
         String latest = context.sync().annotations().getOrDefault(MetadataKeys.RECLAIM, annotation);
@@ -76,6 +77,7 @@ public final class ReclaimHandler {
             }
         }
     }
+
     /**
      * The answer comes once the fields have Git's values, or the server has refused them. What is refused stays kept.
      */
@@ -121,6 +123,7 @@ public final class ReclaimHandler {
             checkpointWriter.trySave();
         });
     }
+
     /** False for an object that is only ever created, or that Git has dropped and that was not pruned. */
     private static boolean isUpdatedFromGit(ManagedObject object) {
         return object.state() != null

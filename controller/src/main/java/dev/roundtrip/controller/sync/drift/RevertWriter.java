@@ -52,6 +52,7 @@ public record RevertWriter(SyncContext context, Applier applier, DriftEvents eve
         Applier.restoreManagers(session);
         return true;
     }
+
     /** Undoes drift with a patch that tests each value first, and returns whether it did. */
     boolean undo(ObjectWriteSession session, Supplier<Set<FieldPath>> stillDue) {
         ArrayNode refused = null;
@@ -98,6 +99,7 @@ public record RevertWriter(SyncContext context, Applier applier, DriftEvents eve
     static Map<FieldPath, String> managersOf(List<Drift> drift) {
         return drift.stream().collect(Collectors.toMap(Drift::path, Drift::manager, (_, later) -> later));
     }
+
     /**
      * A write that removed a hold's annotation has usually removed the owner annotation too. Both are put back, because
      * the owner annotation is how the next such write is told apart from a person who ends the hold.
@@ -113,6 +115,7 @@ public record RevertWriter(SyncContext context, Applier applier, DriftEvents eve
         }
         return patch;
     }
+
     /**
      * Bisects a refused patch, newest changes first, so that one field that cannot be undone does not protect the
      * others.

@@ -26,6 +26,7 @@ record CommitAttribution(Cause cause, Actor author) {
             case DEPLOYER -> new CommitAttribution(Cause.DEPLOY, new Actor.FieldManager(change.author()));
         };
     }
+
     /**
      * The changes of each author, in the order of their commits. The server's own changes go with the first author's.
      */

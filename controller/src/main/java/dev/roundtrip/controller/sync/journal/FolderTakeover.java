@@ -48,6 +48,7 @@ public final class FolderTakeover {
         this.checkpointWriter = checkpointWriter;
         this.children = children;
     }
+
     /**
      * A restore has found no folder.
      *
@@ -64,6 +65,7 @@ public final class FolderTakeover {
             renewClaim();
         }
     }
+
     /** A commit has been applied, so the old record has served its purpose. The new one must list the children too. */
     public void applied(GitSync sync) {
         if (claim() == FolderClaim.RESTORING
@@ -80,6 +82,7 @@ public final class FolderTakeover {
             });
         }
     }
+
     /**
      * Whether a restore is asked for, but this GitSync wrote the folder itself before its first deploy, as Observe mode
      * does. Such a folder is nothing to restore from.
@@ -90,6 +93,7 @@ public final class FolderTakeover {
                 && isOwner()
                 && context.sync().status().history().isEmpty();
     }
+
     /** Whether a deploy must take account of what another cluster has recorded in the folder. */
     public boolean isUndecided() {
         if (folder == null) {
@@ -99,6 +103,7 @@ public final class FolderTakeover {
         }
         return claim() == FolderClaim.NEW || claim() == FolderClaim.RESTORING;
     }
+
     /**
      * Reads the folder. The same reading is returned until {@link #consumed}, so a slow one can serve a later attempt.
      */
@@ -118,6 +123,7 @@ public final class FolderTakeover {
     public void consumed() {
         reading = null;
     }
+
     /** Must precede opening the folder. */
     FolderClaim enter(FolderSettings settings) {
         String next = settings.clusterUid() + ":" + settings.branch() + ":" + settings.folder();
@@ -138,6 +144,7 @@ public final class FolderTakeover {
         }
         return claim();
     }
+
     /** @param why there is no folder, if there should be one */
     void use(@Nullable StateFolder next, String why) {
         folder = next;
@@ -150,6 +157,7 @@ public final class FolderTakeover {
             folder.claim(claim());
         }
     }
+
     /** A push has succeeded, so the folder is this cluster's. */
     void recorded() {
         if (!isOwner()) {

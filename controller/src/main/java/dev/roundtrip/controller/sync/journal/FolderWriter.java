@@ -91,14 +91,17 @@ public final class FolderWriter {
         this.fights = fights;
         this.health = health;
     }
+
     /** The inventory has been compared with the cluster, so the whole folder may now be written from it. */
     public void markComplete() {
         markComplete(Map.of());
     }
+
     /** Whether commits are waiting to be pushed. */
     public boolean isBehind() {
         return folder != null && (deploy != null || folder.lag().commits() > 0);
     }
+
     /** The pushed commit that records the deploy of this source commit. */
     public Optional<String> commitOf(String sourceRevision) {
         return folder == null ? Optional.empty() : folder.commitOf(sourceRevision);
@@ -113,6 +116,7 @@ public final class FolderWriter {
     boolean isComplete() {
         return complete;
     }
+
     /** Switches to a folder, and writes all of it. */
     void use(@Nullable StateFolder next) {
         commitDeploy();
@@ -121,6 +125,7 @@ public final class FolderWriter {
         updatePreview();
         resync(Map.of());
     }
+
     /** Makes sure that a deploy gets its commit, even if that only names it in {@code sync.yaml}. */
     DeployCommit beginDeploy(Revision source) {
         DeployCommit current = deploy;
@@ -149,6 +154,7 @@ public final class FolderWriter {
         commit.removed().add(key);
         commit.edits().addAll(edits);
     }
+
     /** After the first attempt at a deploy, the inventory is complete. */
     void deployFinished() {
         Map<ObjectKey, ObjectRecord> recorded = complete || deploy == null ? Map.of() : deploy.records();
@@ -164,6 +170,7 @@ public final class FolderWriter {
     void commitRemoval(CommitAttribution by, ObjectKey key, List<FieldEdit> edits) {
         commit(by, key, null, edits, true);
     }
+
     /** @param live null to remove the child. The summary says nothing about children */
     void commitChild(CommitAttribution by, ObjectKey key, @Nullable Manifest live, List<FieldEdit> edits) {
         commit(by, key, live == null ? null : childRecord(live), edits, false);
@@ -277,6 +284,7 @@ public final class FolderWriter {
             status(object, object.live().tree().path("status"));
         }
     }
+
     /** Brings {@code preview.diff} into line with the checkpoint. */
     private void updatePreview() {
         Optional<ChartRelease.Upgrade> upgrade = checkpoint.get().release().flatMap(ChartRelease::upgrade);

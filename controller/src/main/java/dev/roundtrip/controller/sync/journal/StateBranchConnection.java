@@ -44,6 +44,7 @@ public final class StateBranchConnection {
         this.writer = writer;
         this.takeover = takeover;
     }
+
     /** @param sourceBranch the branch that is deployed, or the empty string */
     public void configure(Specs.Lookup lookup, String sourceBranch) {
         GitSync sync = context.sync();
@@ -81,6 +82,7 @@ public final class StateBranchConnection {
             }
         }
     }
+
     /** Compares the branch with what it should hold, as a sync request asks. */
     public void check() {
         if (folder != null) {
@@ -88,6 +90,7 @@ public final class StateBranchConnection {
             folder.check();
         }
     }
+
     /** The GitSync is being deleted. This does not wait for the push. */
     public void end(boolean removeFolder) {
         writer.use(null);
@@ -106,6 +109,7 @@ public final class StateBranchConnection {
         folder = null;
         settings = null;
     }
+
     /** The Git host has refused some content. The redactor may since have learned that it is a secret. */
     private void redactAgainIfRefused() {
         if (folder != null && !folder.isClosed() && folder.isRefused()) {

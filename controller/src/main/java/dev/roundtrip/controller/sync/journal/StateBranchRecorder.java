@@ -128,6 +128,7 @@ public record StateBranchRecorder(Mailbox mailbox, Inventory inventory, FieldMan
             mailbox.post(() -> folder.commitRemoval(CommitAttribution.UNKNOWN_PERSON, removal.key(), edits));
         }
     }
+
     /** A child that is found before the folder is complete is left to the resync. */
     private void childAppeared(Manifest live) {
         if (folder.isComplete()) {

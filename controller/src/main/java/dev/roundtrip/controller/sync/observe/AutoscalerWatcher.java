@@ -55,6 +55,7 @@ public final class AutoscalerWatcher implements SyncListener {
             inventory.find(key).ifPresent(this::lookForNewKinds);
         }
     }
+
     /**
      * From a worker, before workloads of this kind are read. An autoscaler that is not known yet would count as
      * deleted. If the identity may not list autoscalers, only those in Git count, and other HPAs are ordinary
@@ -78,6 +79,7 @@ public final class AutoscalerWatcher implements SyncListener {
         subscriptions.values().forEach(Subscription::close);
         subscriptions.clear();
     }
+
     /**
      * KEDA may have been installed since discovery was read. The sign is a replica count that an operator has set with
      * no known autoscaler. Discovery is then read again, once for each such manager in a namespace.

@@ -86,11 +86,13 @@ public record ChangeProcessor(
             resume(object);
         }
     }
+
     /** Processes the object's waiting events, unless a worker is using the object or must first find something out. */
     public void resume(ManagedObject object) {
         quarantine.contain(object, () -> processWaiting(object));
         object.idle();
     }
+
     /** For the worker that has locked the object: processes all waiting events, without dry runs. */
     public void catchUp(ManagedObject object) {
         quarantine.guard(object, () -> {
@@ -99,6 +101,7 @@ public record ChangeProcessor(
             }
         });
     }
+
     /**
      * For the worker that has locked the object: processes the response to its write, after the events before it.
      *
@@ -122,6 +125,7 @@ public record ChangeProcessor(
             accept(object, own, response, outcome.apply(object.state()), deploy);
         });
     }
+
     /** Classifies the object's fields again, because a rule, a hold or an autoscaler has changed. */
     public void review(ManagedObject object) {
         ObjectState state = object.state();
@@ -130,6 +134,7 @@ public record ChangeProcessor(
                     object, () -> reclassify(object, ObjectPlanner.review(state, contexts.of(object.key()))));
         }
     }
+
     /** Reviews every object, and lets drift be undone at once, whatever its back-off. */
     public void reviewAll() {
         for (ManagedObject object : inventory.all()) {
@@ -137,6 +142,7 @@ public record ChangeProcessor(
             review(object);
         }
     }
+
     /** Gives a new state to an object that has not itself changed. */
     public void reclassify(ManagedObject object, ObjectState state) {
         fights.flush(object);
@@ -162,6 +168,7 @@ public record ChangeProcessor(
             }
         }
     }
+
     /** Whether the event shows the same object at the same API version, with no write of unknown outcome in between. */
     private static boolean isComparable(ManagedObject object, ObjectState state, Manifest live) {
         return (object.watch().isLoaded() || object.pending() == null)
@@ -212,6 +219,7 @@ public record ChangeProcessor(
             }
         }
     }
+
     /**
      * In Apply mode an object gets its first state from a deploy's write, unless the controller stopped during that.
      */
@@ -225,6 +233,7 @@ public record ChangeProcessor(
         state.filter(_ -> object.isOwned()).ifPresent(found -> object.applied(found.uid(), false));
         return state;
     }
+
     /** Whether Roundtrip has created the object, and stopped before it could save the UID. */
     private boolean wasWrittenBeforeRestart(ManagedObject object, ObjectNode live) {
         return !object.watch().isLoaded() && PruneGuard.isOurs(live, "", context.id());
@@ -304,6 +313,7 @@ public record ChangeProcessor(
     private Health healthOf(ManagedObject object, JsonNode live) {
         return health.check(live, object.watch().isCrossplane());
     }
+
     /** Logs a field only when keeping it begins, because an operator may write it many times a second. */
     private void logKept(ObjectKey key, @Nullable ObjectState before, ObjectState now) {
         Set<FieldPath> known = before == null
@@ -327,6 +337,7 @@ public record ChangeProcessor(
                         && result.findings().stream()
                                 .anyMatch(change -> change.source() != AttributedChange.Source.SELF));
     }
+
     /** Locks the object while a worker finds out what the planner needs for the next event. */
     private void probe(ManagedObject object, Supplier<JsonNode> query) {
         object.watch().tryLock();

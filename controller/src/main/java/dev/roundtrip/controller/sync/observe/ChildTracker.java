@@ -85,6 +85,7 @@ public final class ChildTracker implements SyncListener {
             }
         }
     }
+
     /** The children, as whole live objects. */
     public Collection<Manifest> recorded() {
         return recorded.values();
@@ -96,6 +97,7 @@ public final class ChildTracker implements SyncListener {
                 .sorted()
                 .toList();
     }
+
     /** From a worker: returns once every child that can be read has been recorded, and its own children too. */
     public synchronized void load() {
         while (context.mailbox().ask(this::reconcile)) {
@@ -160,6 +162,7 @@ public final class ChildTracker implements SyncListener {
             schedule();
         }
     }
+
     /** Decides which of the changed objects are children. Returns whether watches must be opened. */
     private boolean reconcile() {
         DescendantGraph.Changes changes = graph.takeChanges();

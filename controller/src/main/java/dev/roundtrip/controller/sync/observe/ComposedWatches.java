@@ -48,6 +48,7 @@ final class ComposedWatches {
         this.cluster = cluster;
         this.listener = listener;
     }
+
     /** The notice for a kind of children that cannot be watched. */
     static String cannotWatch(String identity, ApiResource resource, String namespace, ApiException cause) {
         return "The %s that operators created%s are not recorded: %s"
@@ -78,6 +79,7 @@ final class ComposedWatches {
     Collection<String> failures() {
         return failed.values();
     }
+
     /** From one worker at a time: returns once each object that was due has been read, or has failed. */
     void openDue() {
         Mailbox mailbox = context.mailbox();

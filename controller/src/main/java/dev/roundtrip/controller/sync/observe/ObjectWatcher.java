@@ -90,6 +90,7 @@ public final class ObjectWatcher implements SyncListener {
             reread.scheduleIfIdle();
         }
     }
+
     /**
      * From a worker: watches these objects, and returns once each has been read. The result has those that could not be
      * listed.
@@ -114,11 +115,13 @@ public final class ObjectWatcher implements SyncListener {
         });
         return failures;
     }
+
     /** From a worker: watches every object of the checkpoint, and keeps retrying those that fail. */
     public void watchInventory(boolean rediscover) {
         boolean complete = tryWatchInventory(rediscover);
         context.mailbox().call(complete ? rewatch::reset : rewatch::schedule);
     }
+
     /** The watches that RBAC forbids, each with what to grant. */
     public Collection<String> failures() {
         return forbidden.values();
@@ -199,6 +202,7 @@ public final class ObjectWatcher implements SyncListener {
         }
         return located;
     }
+
     /** When a CRD is deleted, its objects go with it. Returns whether every kind is served. */
     private boolean markUnserved(ServedKinds kinds) {
         boolean served = true;
@@ -265,6 +269,7 @@ public final class ObjectWatcher implements SyncListener {
             context.publish(new SyncEvent.StatusOutdated());
         }
     }
+
     /** Passes what one watch reports on to the loop. */
     private final class Listener implements Watches.Listener {
         private final Scope scope;

@@ -75,6 +75,7 @@ public final class OperatorFights {
         this.autoscalers = autoscalers;
         this.timer = context.mailbox().timer(this::tick);
     }
+
     /**
      * Must be called before somebody else's write becomes the object's state.
      *
@@ -113,6 +114,7 @@ public final class OperatorFights {
                         new Field(each.change().path(), each.change().reorder()), each, OperatorFights::join));
         return true;
     }
+
     /** Records the object's deferred writes. This must precede any other change to its state. */
     void flush(ManagedObject object) {
         Writes writes = recent.get(object);
@@ -122,6 +124,7 @@ public final class OperatorFights {
             object.recordFight(changes);
         }
     }
+
     /** The fight over an object in one line, or the empty string. */
     public String describe(ObjectKey key) {
         Writes writes = recent.get(contested.get(key));
@@ -135,6 +138,7 @@ public final class OperatorFights {
         return Stream.concat(contested.keySet().stream().limit(LISTED).map(key -> withAdvice(describe(key))), others)
                 .toList();
     }
+
     /** KEDA scales to and from zero and leaves the rest to its HPA, so those two alternate by design. */
     private boolean scalesToOrFromZero(ManagedObject object, JsonChange change) {
         Autoscaler autoscaler = autoscalers.of(object.key());

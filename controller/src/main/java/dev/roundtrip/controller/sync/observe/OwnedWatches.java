@@ -43,6 +43,7 @@ final class OwnedWatches {
         this.cluster = cluster;
         this.listener = listener;
     }
+
     /** Returns whether the rules have changed. */
     boolean use(List<ChildKind> next) {
         boolean changed = !rules.equals(next);
@@ -54,6 +55,7 @@ final class OwnedWatches {
     boolean hasRules() {
         return !rules.isEmpty();
     }
+
     /**
      * A namespaced owner's children are in its namespace. Only a cluster-scoped custom resource justifies a
      * cluster-wide watch.
@@ -84,6 +86,7 @@ final class OwnedWatches {
         return open.containsKey(new Scope(key.group(), key.kind(), key.namespace()))
                 || open.containsKey(new Scope(key.group(), key.kind(), ""));
     }
+
     /** From one worker at a time. Returns whether the set of watches has changed. */
     boolean openDue() {
         Mailbox mailbox = context.mailbox();
@@ -118,6 +121,7 @@ final class OwnedWatches {
         due = false;
         return was;
     }
+
     /** Returns the watches that it has opened. */
     private Map<Scope, Watch> resubscribe(ServedKinds kinds) {
         Map<Scope, ApiResource> wanted = closed ? Map.of() : wanted(kinds);
@@ -149,6 +153,7 @@ final class OwnedWatches {
         }
         return wanted;
     }
+
     /** Returns a notice if that fails. A rule may match kinds that cannot be listed at all, such as access reviews. */
     private Optional<String> load(Scope scope, Watch watch) {
         try {

@@ -25,6 +25,7 @@ public final class Quarantine {
     public Quarantine(Inventory inventory) {
         this.inventory = inventory;
     }
+
     /** @throws InternalErrors.Handled after any error in {@code processing}. The object then has its earlier state */
     void guard(ManagedObject object, Runnable processing) {
         ObjectState before = object.state();
@@ -38,6 +39,7 @@ public final class Quarantine {
             throw new InternalErrors.Handled(error);
         }
     }
+
     /** Like {@link #guard}, for when no worker is waiting for the result. */
     void contain(ManagedObject object, Runnable processing) {
         try {

@@ -31,6 +31,7 @@ public final class ReferenceWatcher {
         this.context = context;
         this.home = home;
     }
+
     /** Publishes {@code ReferencesChanged} as soon as all of these have been read, which may be at once. */
     public void watch(Set<ObjectKey> keys) {
         Set<ObjectKey> before = wanted;
@@ -53,6 +54,7 @@ public final class ReferenceWatcher {
     public boolean isComplete() {
         return known.size() == wanted.size();
     }
+
     /** A snapshot, which any thread may use. */
     public Specs.Lookup lookup() {
         Map<ObjectKey, Optional<Manifest>> snapshot = Map.copyOf(known);

@@ -30,6 +30,7 @@ public final class StaleCheckpointGuard {
     public void loaded(SyncCheckpoint checkpoint) {
         behindStatus = isBehind(checkpoint.revision(), context.sync());
     }
+
     /**
      * The checkpoint is saved before the status, so its commit is never older than the status's. The exceptions are a
      * rollback, and a branch that was reset to an earlier commit for which the history has no new entry yet.
@@ -43,6 +44,7 @@ public final class StaleCheckpointGuard {
                 && !List.of(history.getFirst().revision(), status.appliedRevision(), status.unappliedRevision())
                         .contains(revision);
     }
+
     /** Runs before an object's first event is processed. */
     void check(ManagedObject object, @Nullable Manifest live) {
         ObjectState state = object.state();

@@ -29,6 +29,7 @@ public final class StorageClasses {
     public boolean waitsForPods(String storageClass) {
         return waiting.contains(storageClass);
     }
+
     /** From a worker, before a claim's health is checked. If the classes may not be listed, none counts as waiting. */
     public void watch() {
         Subscription open = loaded ? null : subscribe();
@@ -45,6 +46,7 @@ public final class StorageClasses {
             subscription = null;
         }
     }
+
     /** Watches as the controller, because a tenant is rarely allowed to read StorageClasses. */
     private synchronized @Nullable Subscription subscribe() {
         if (subscription == null && !closed) {

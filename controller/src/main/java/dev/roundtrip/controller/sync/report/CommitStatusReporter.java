@@ -119,12 +119,14 @@ public final class CommitStatusReporter implements SyncListener {
         }
         status.setCommitStatus(lastPosted, failure);
     }
+
     /** Sends a post again that the Git host has not accepted. */
     public void retry() {
         if (failure.isPresent()) {
             submit();
         }
     }
+
     /** The next loop works out again what is left to send. */
     public void close() {
         target = null;
@@ -191,6 +193,7 @@ public final class CommitStatusReporter implements SyncListener {
             outbox.submit(to, post, result -> context.mailbox().post(() -> answered(to, post, result)));
         }
     }
+
     /** Links to the deploy's state commit or, if there is none, to the GitSync's folder as it was last recorded. */
     private Optional<String> link(Forge forge, String about, GitSyncStatus now) {
         String url = context.spec().stateUrl();
@@ -217,6 +220,7 @@ public final class CommitStatusReporter implements SyncListener {
         }
         status.setCommitStatus(lastPosted, failure);
     }
+
     /** A run of failures gets one Event, although the message may change with each try. */
     private void failed(String message) {
         if (failure.isEmpty()) {

@@ -59,11 +59,13 @@ public final class ObjectReporter {
         this.fights = fights;
         this.children = children;
     }
+
     /** The objects of the checkpoint have been read from the cluster. */
     public void markObjectsRead() {
         objectsRead = true;
         context.publish(new SyncEvent.StatusOutdated());
     }
+
     /** Null until the objects have been read. */
     @Nullable
     ObjectSummary summarise() {

@@ -69,6 +69,7 @@ public record ClaimStep(
                         .filter(problems.unapproved::containsKey)
                         .isEmpty());
     }
+
     /** A chart often brings a CRD that others use too, and its version may be older than the one that is installed. */
     private void requireApprovalIfLossy(DesiredObject crd, DeployProblems problems) {
         ManagedObject object = mailbox.ask(() -> inventory.track(crd.key()));

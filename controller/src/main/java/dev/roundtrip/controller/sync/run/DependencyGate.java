@@ -27,6 +27,7 @@ public record DependencyGate(
     public Optional<DeployBlocked> check(DeployRequest request, DeployPlan plan) {
         return plan.isEmpty() ? Optional.empty() : check(request);
     }
+
     /** The same check without a plan, for a chart that must not be rendered before its dependencies are ready. */
     public Optional<DeployBlocked> check(DeployRequest request) {
         List<String> others = Dependencies.of(request.sync());
@@ -42,6 +43,7 @@ public record DependencyGate(
                         () -> context.publishLater(new SyncEvent.ReplanNeeded()))
                 .map(message -> DeployBlocked.failed(Reason.DEPENDENCY_NOT_READY, message));
     }
+
     /** A tenant's message may describe only the GitSyncs in its namespace, and the dependencies that it may read. */
     private Predicate<String> readable(GitSync sync) {
         if (context.user().isEmpty()) {

@@ -10,6 +10,7 @@ public interface DeployGate {
      * From the deploy's worker. A gate that holds a plan must see to it that another attempt starts when that may end.
      */
     Optional<DeployBlocked> check(DeployRequest request, DeployPlan plan);
+
     /** The verdict of the first gate that holds the plan. */
     static DeployGate all(DeployGate... gates) {
         return (request, plan) -> Stream.of(gates)

@@ -38,6 +38,7 @@ public final class DeployProblems {
     public boolean hasRefusals() {
         return !refused.isEmpty();
     }
+
     /** Whether every object of the commit is in place, as far as the attempt has come. */
     public boolean allowsPruning() {
         return blocking().allMatch(Map::isEmpty);
@@ -46,6 +47,7 @@ public final class DeployProblems {
     boolean has(ObjectKey key) {
         return blocking().anyMatch(problems -> problems.containsKey(key));
     }
+
     /**
      * @param written what this commit has changed so far, in this attempt or an earlier one
      * @param dropped what the commit drops, which is not pruned until it has been applied
@@ -81,6 +83,7 @@ public final class DeployProblems {
         }
         return Optional.of(Outcome.failed(Reason.APPLY_FAILED, message.toString()));
     }
+
     /** Says that another tool also deploys an object, and what to do about it. */
     public static String otherDeployer(GitSync sync, ObjectKey key, String deployer) {
         return key + " is also deployed by " + deployer + ", so Roundtrip leaves it alone: stop that, then run "

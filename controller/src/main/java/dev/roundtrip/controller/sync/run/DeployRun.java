@@ -59,10 +59,12 @@ public final class DeployRun {
     public int pruned() {
         return pruned;
     }
+
     /** Whether another attempt is needed although nothing has failed. */
     public boolean isUnfinished() {
         return postponed || !problems.unapproved.isEmpty();
     }
+
     /**
      * The Applied condition while something waits for {@code roundtrip approve}. Data that is held back does not count.
      */
@@ -85,6 +87,7 @@ public final class DeployRun {
                                         CommandHint.of(request.sync(), "approve"),
                                         Listing.of(waiting, GitSyncStatus.LISTED))));
     }
+
     /** What the GitSyncs of other shards need to know about this attempt. */
     public ShardHandover handover(Peers peers) {
         return new ShardHandover(
@@ -96,6 +99,7 @@ public final class DeployRun {
                         .filter(other -> peers.inOtherShard(other).isPresent())
                         .toList());
     }
+
     /** Identifies the render in the checkpoint, so that its hooks run only once. It is empty if there are no hooks. */
     String hookDigest() {
         if (desired.hooks().isEmpty()) {

@@ -57,12 +57,14 @@ public final class HookObjects {
         this.health = health;
         this.storageClasses = storageClasses;
     }
+
     /** From any thread. */
     public void stopWatching() {
         watches.values().forEach(Subscription::close);
         watches.clear();
         lastStates.clear();
     }
+
     /** Like an object's health, except that a running Pod and a suspended Job have not finished. */
     Health progressOf(JsonNode object) {
         Health now = health.check(object, false);
@@ -71,21 +73,25 @@ public final class HookObjects {
         boolean suspended = object.path("spec").path("suspend").asBoolean(false) && now.state() == Health.State.HEALTHY;
         return running || suspended ? new Health(Health.State.PROGRESSING, now.message()) : now;
     }
+
     /** Must precede {@link #progressOf} for a claim. */
     void watchStorageClasses() {
         storageClasses.watch();
     }
+
     /** The object of this run, which is watched from now on. */
     Optional<ObjectNode> find(HookLog.Run run) {
         watch(run);
         return current(run).filter(object -> isOf(run, object));
     }
+
     /** The object of this run as the watch last showed it. */
     Optional<ObjectNode> lastState(HookLog.Run run) {
         return Optional.ofNullable(lastStates.get(run.key()))
                 .map(Manifest::tree)
                 .filter(object -> isOf(run, object));
     }
+
     /**
      * Deletes an earlier run's object, if the delete policy says so or the hook could not run otherwise. Returns
      * whether the hook can be created now.
@@ -126,6 +132,7 @@ public final class HookObjects {
     void delete(HookLog.Run run) {
         current(run).filter(object -> isOf(run, object)).ifPresent(object -> delete(run, object, false));
     }
+
     /**
      * Whether some GitSync manages an ordinary object of this name, or is adopting one. A hook then leaves it alone.
      */
@@ -148,6 +155,7 @@ public final class HookObjects {
     private Optional<ObjectNode> current(HookLog.Run run) {
         return cluster.api().find(pathOf(run));
     }
+
     /**
      * Returns false if the object stays, because deleting it would destroy data.
      *

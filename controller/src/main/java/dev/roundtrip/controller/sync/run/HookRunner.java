@@ -58,10 +58,12 @@ public final class HookRunner {
         this.checkpointWriter = checkpointWriter;
         this.objects = objects;
     }
+
     /** Whether the hooks of the render with this digest have yet to finish. */
     static boolean areDue(HookLog log, String render) {
         return !log.render().equals(render) || (!render.isEmpty() && !log.finished());
     }
+
     /**
      * Turns to a render, and must precede the other methods. It waits for a running hook of an earlier render, because
      * replacing that could interrupt a migration.
@@ -97,12 +99,14 @@ public final class HookRunner {
     public Optional<DeployBlocked> run(Hook.Phase phase) {
         return run(phase, _ -> true);
     }
+
     /** Carries out the delete policies, unless a hook is still running. */
     public void cleanUp() {
         if (log.runs().values().stream().noneMatch(run -> run.state() == HookLog.State.STARTED)) {
             applyDeletePolicies(Stream.of(Hook.Phase.values()).flatMap(phase -> items(phase).stream()));
         }
     }
+
     /** Helm's hooks run one by one, and Argo CD's hooks of one wave run together. */
     Optional<DeployBlocked> run(Hook.Phase phase, Predicate<Hook> which) {
         Optional<DeployBlocked> blocked = Optional.empty();
@@ -129,6 +133,7 @@ public final class HookRunner {
         }
         return blocked;
     }
+
     /** Whether the render before was an install that never finished. */
     boolean isInstallUnfinished() {
         return log.install() && !log.finished();
@@ -153,6 +158,7 @@ public final class HookRunner {
                 .map(item -> log.runs().get(item.id()))
                 .allMatch(run -> run != null && run.state() == HookLog.State.SUCCEEDED);
     }
+
     /** Saves the delete hooks, which must be at hand when the GitSync is deleted. */
     void finish() {
         cleanUp();
@@ -255,6 +261,7 @@ public final class HookRunner {
         }
         return create(item, run);
     }
+
     /** Helm waits only for hooks that run, such as Jobs. Argo CD waits for any hook to be healthy. */
     private Optional<DeployBlocked> check(Item item, HookLog.Run run, ObjectNode object) {
         if (item.hook().argo() && VolumeClaims.isClaim(run.key())) {

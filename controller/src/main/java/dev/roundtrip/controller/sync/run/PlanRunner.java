@@ -91,6 +91,7 @@ public record PlanRunner(
         }
         return blocked;
     }
+
     /** Makes this the manifest that the object is compared with, without writing anything. */
     private void declare(DeployRun run, DesiredObject wanted) {
         ManagedObject object = inventory.get(wanted.key());
@@ -110,6 +111,7 @@ public record PlanRunner(
         progress.changedBy(run.request.revision());
         object.recordDeclared(run.request.revision());
     }
+
     /** Without a chart, a first deploy counts as an upgrade if it finds the app running. */
     private boolean isInstall(DeployRun run) {
         return run.release

@@ -75,6 +75,7 @@ public record PlanStep(
         run.inOtherShards = shards.ownersOf(plan.changedKeys()).keySet();
         return plan;
     }
+
     /**
      * Starts watching these objects. Returns those whose kind is not served, and notes any other failure as a refusal.
      */

@@ -118,6 +118,7 @@ public record PruneStep(
             }
         }
     }
+
     /**
      * A custom resource that has not gone yet holds up the later stages, because they may contain its operator or that
      * operator's RBAC. Only ConfigMaps and Secrets that it does not refer to may go first, and for a cloud resource not
@@ -163,6 +164,7 @@ public record PruneStep(
     private void notePlan(PrunePlan plan) {
         mailbox.call(() -> checkpoint.updateApprovals(approvals -> approvals.planned(plan)));
     }
+
     /**
      * The GitSyncs that have not rendered this commit yet, and so may be about to declare a dropped object. After
      * {@code spec.timeout} they are no longer waited for.

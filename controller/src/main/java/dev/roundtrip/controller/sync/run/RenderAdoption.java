@@ -50,6 +50,7 @@ public record RenderAdoption(Inventory inventory, CheckpointState checkpoint, De
         noteForApproval(request, count, droppedBefore, added);
         return outdated;
     }
+
     /** Marks which of these objects Git has dropped, and which it declares again. */
     public void markDropped(List<ManagedObject> objects, DesiredState desired, Revision revision) {
         for (ManagedObject object : objects) {
@@ -72,6 +73,7 @@ public record RenderAdoption(Inventory inventory, CheckpointState checkpoint, De
             }
         }
     }
+
     /** Saves what the size of a prune is measured against. */
     private void noteForApproval(DeployRequest request, int count, Set<ObjectKey> droppedBefore, Set<ObjectKey> added) {
         GitSync sync = request.sync();

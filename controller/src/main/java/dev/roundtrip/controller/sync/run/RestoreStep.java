@@ -90,6 +90,7 @@ public final class RestoreStep {
         this.restoring = undecided && run.request.sync().spec().state().takeover() == StateSpec.Takeover.RESTORE;
         this.noRecord = mailbox.ask(takeover::hasOnlyItsOwnFolder);
     }
+
     /** A restore writes nothing and runs no hook until it has read all of the record that it needs. */
     Optional<DeployBlocked> prepare(List<DesiredObject> objects) {
         if (!restoring) {
@@ -119,6 +120,7 @@ public final class RestoreStep {
                     .withRetry());
         }
     }
+
     /**
      * Whether an object may be written now. If not, the reason is noted as a problem. Its composed resources are
      * created first.
@@ -144,6 +146,7 @@ public final class RestoreStep {
         reason.ifPresent(why -> run.problems.awaitingTakeover.put(wanted.key(), why));
         return reason.isEmpty();
     }
+
     /** Applies an object, with the kept fields that the record has for it. */
     void apply(ObjectWriteSession session, DesiredObject wanted) {
         ObjectRestore restore = restores.get(wanted.key());
@@ -189,6 +192,7 @@ public final class RestoreStep {
                     : Optional.empty();
         }
     }
+
     /** A composed resource that exists is left as it is. An earlier attempt or a person has created it. */
     private boolean create(Manifest child, DesiredObject parent) {
         ObjectKey key = child.key();
@@ -221,6 +225,7 @@ public final class RestoreStep {
                         + String.valueOf(e.getMessage()).replaceFirst("\\.$", "") + ". This is tried again"
                         + OR_OVERWRITE;
     }
+
     /** @throws Refusal or {@link BadRecordException} */
     private FolderRecord read(Duration timeout) {
         CompletableFuture<FolderRecord> result = startReading();

@@ -59,6 +59,7 @@ public record StageApplier(
     Batch begin(DeployRun run, DeployPlan plan, RestoreStep restore) {
         return new Batch(run, plan, restore);
     }
+
     /** The writes of one attempt. Closing it gives up the claims on the objects that were not written. */
     final class Batch implements AutoCloseable {
         private final DeployRun run;
@@ -73,6 +74,7 @@ public record StageApplier(
             this.changes = plan.changes();
             this.changing = plan.changedKeys();
         }
+
         /**
          * A single write needs no dry run. Nor does a first deploy, where half a commit has nothing to break.
          *
@@ -112,6 +114,7 @@ public record StageApplier(
                     .filter(wanted -> !run.problems.inDoubt.contains(wanted.key()))
                     .forEach(wanted -> releaseIfUnwritten(inventory.track(wanted.key()))));
         }
+
         /**
          * Saves every change before the first write, so that a crash leaves no object that no checkpoint has. Taking
          * all waves at once also tells a workload about an autoscaler that a later wave brings.
@@ -126,6 +129,7 @@ public record StageApplier(
                 checkpointWriter.save();
             }
         }
+
         /**
          * An object whose CRD an earlier stage has just written follows as soon as its kind is served. It holds up no
          * other.
@@ -147,6 +151,7 @@ public record StageApplier(
                 mailbox.pause(CRD_POLL);
             }
         }
+
         /** Returns the objects that are not watched yet, and so have not been written. */
         private List<DesiredObject> writeWatched(List<DesiredObject> objects) {
             Map<Boolean, List<DesiredObject>> watched = mailbox.ask(() -> objects.stream()
@@ -159,6 +164,7 @@ public record StageApplier(
             });
             return watched.getOrDefault(false, List.of());
         }
+
         /**
          * Whether the object's CRD serves its version and has not been rejected, as it is for a missing certificate.
          */
@@ -222,6 +228,7 @@ public record StageApplier(
                 }
             }
         }
+
         /** Runs a request for one object, and notes its failure as a problem of that object alone. */
         private void attempt(DesiredObject wanted, Consumer<ManagedObject> request) {
             ManagedObject object = mailbox.ask(() -> inventory.track(wanted.key()));
@@ -255,6 +262,7 @@ public record StageApplier(
                 .filter(object -> object.watch().isAt(wanted.manifest()))
                 .isPresent();
     }
+
     /**
      * An object that was certainly not written must not be saved as if it might have been, nor be kept from other
      * GitSyncs.

@@ -40,6 +40,7 @@ public record WaveRunner(SyncContext context, Inventory inventory, DeployProgres
         }
         return blocked;
     }
+
     /** Argo CD's PostSync hooks wait until everything is healthy. Helm's post hooks do not. */
     Optional<DeployBlocked> runPostHooks(DeployRun run) {
         if (!run.canContinue()) {

@@ -27,6 +27,7 @@ public final class ParentSecrets {
         this.shared = shared;
         this.tracker = tracker;
     }
+
     /**
      * Marks the parents' secrets in a render's input. Their checkpoints are read whenever the input has changed. That
      * is enough, because a parent saves its checkpoint before it writes the GitSync or a ConfigMap that the GitSync
@@ -57,6 +58,7 @@ public final class ParentSecrets {
             return input.withSecrets(given);
         }
     }
+
     /** After a start, objects are recorded before anything is rendered, so the parents' secrets are needed at once. */
     public void learnAtStart() {
         try {
@@ -76,6 +78,7 @@ public final class ParentSecrets {
                         .toList());
         return ancestors;
     }
+
     /** A tenant could otherwise deploy guesses at its parent's secrets, and see which of them become digests. */
     private boolean mayShareAll(GitSync ancestor) {
         return context.user().isEmpty() || context.user().equals(home.settings().identityOf(ancestor));

@@ -106,10 +106,12 @@ public final class SecretTracker implements SyncListener {
             context.mailbox().timer(this::stopAwaitingTrace).set(FIRST_TRACE);
         }
     }
+
     /** Whether recording should wait. Otherwise it would mask values that the first render then shows to be public. */
     public boolean isAwaitingTrace() {
         return awaitingTrace && !context.sync().deleting();
     }
+
     /** A render has been traced, or none can be had for now. */
     public void stopAwaitingTrace() {
         if (awaitingTrace) {
@@ -117,6 +119,7 @@ public final class SecretTracker implements SyncListener {
             context.publish(new SyncEvent.RedactorReady());
         }
     }
+
     /** Follows a change of the spec, or of the chart release in the checkpoint. */
     public void configure() {
         checkpoint.get().release().ifPresent(_ -> knowledge.noteChart());
@@ -126,6 +129,7 @@ public final class SecretTracker implements SyncListener {
     public Provenance provenance() {
         return provenance;
     }
+
     /** @param secrets all values that the newest render must hide */
     public void traced(Provenance next, Set<String> secrets) {
         rendered = secrets;
@@ -133,11 +137,13 @@ public final class SecretTracker implements SyncListener {
         use(next);
         cleanUp.setIfIdle(Duration.ZERO);
     }
+
     /** Another GitSync is handing an object over, with these secrets. */
     public void receive(ObjectSecrets secrets) {
         learn(secrets.values());
         use(secrets.addedTo(provenance, context.spec()));
     }
+
     /** Learns the values of the Secrets that the spec names. */
     public void learnNamed(Specs.Lookup lookup) {
         named = SecretData.of(Specs.references(context.sync()).stream()
@@ -159,6 +165,7 @@ public final class SecretTracker implements SyncListener {
             noteGrowth(added);
         }
     }
+
     /** The versions of each object that the tracer compares with a render. */
     public Map<ObjectKey, ProvenanceTracer.Versions> objectVersions() {
         Map<ObjectKey, ProvenanceTracer.Versions> versions = new HashMap<>();
@@ -180,6 +187,7 @@ public final class SecretTracker implements SyncListener {
         checkpoint.update(now -> now.with(next));
         configure();
     }
+
     /** A managed Secret's current values are saved with the object, so only its earlier ones are added to the list. */
     private void learnFrom(ObjectKey key) {
         ManagedObject object = inventory.get(key);
@@ -232,6 +240,7 @@ public final class SecretTracker implements SyncListener {
     private boolean hasGrown() {
         return growth > GROWTH || growthInCharacters > GROWTH_IN_CHARACTERS;
     }
+
     /** Forgets the values that no object holds any more. It needs a render to know which values are current. */
     private void removeOldValues() {
         if (rendered == null || !hasGrown()) {

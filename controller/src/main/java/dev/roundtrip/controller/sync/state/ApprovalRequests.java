@@ -49,6 +49,7 @@ public final class ApprovalRequests {
     Optional<LastApproval> last() {
         return last;
     }
+
     /**
      * A deploy has ended, and has left these items for approval.
      *
@@ -74,6 +75,7 @@ public final class ApprovalRequests {
                 : Optional.of(
                         new AwaitingApproval(idOf(waiting), plain.size(), listed(plain), data.size(), listed(data)));
     }
+
     /**
      * Answers the request in the GitSync's annotation, and returns whether it was granted. No deploy may be running.
      */
@@ -114,6 +116,7 @@ public final class ApprovalRequests {
         context.announce("Approved", "The approved changes will now be applied");
         return true;
     }
+
     /** The digest is keyed, because a fingerprint or a name may contain the hash of a secret. */
     private String idOf(List<ApprovalItem> items) {
         Stream<String> parts = items.stream().map(item -> item + " " + item.fingerprint() + " " + item.data());

@@ -29,6 +29,7 @@ public final class AutoscalerIndex {
                 .reduce(Autoscaler::and)
                 .orElse(null);
     }
+
     /**
      * @param live whether this is the live object, and not Git's manifest
      * @param manifest null if there is none any more

@@ -28,11 +28,13 @@ public final class CheckpointState {
     public CheckpointState(SyncContext context) {
         this.context = context;
     }
+
     /** The part that is about the GitSync as a whole. The {@code Inventory} has the objects. */
     public SyncCheckpoint get() {
         context.mailbox().assertOnLoop();
         return header;
     }
+
     /** From a worker: the same as {@link #get}. */
     public SyncCheckpoint snapshot() {
         return context.mailbox().ask(this::get);
@@ -66,11 +68,13 @@ public final class CheckpointState {
         dirty.add(key);
         context.publish(new SyncEvent.CheckpointChanged());
     }
+
     /** This alone starts no save, so that operators who fight over a field do not cause one for each write. */
     void keptFieldsChanged(ObjectKey key) {
         unsavedKept.put(key, batches + 1);
         dirty.add(key);
     }
+
     /** Only the checkpoint knows that a value is kept, or that a Job has run which its TTL has since deleted. */
     boolean hasUrgentChanges() {
         return !unsavedKept.isEmpty() || dirty.stream().anyMatch(key -> key.is("batch", "Job"));

@@ -59,6 +59,7 @@ public final class CheckpointWriter implements SyncListener {
             timer.setIfIdle(Collections.max(List.of(SOON, timeUntil(SPACING))));
         }
     }
+
     /** @param fallback fills the store if the GitSync has no checkpoint of its own */
     public CheckpointStore.Contents load(Function<CheckpointStore, Optional<CheckpointStore.Contents>> fallback) {
         synchronized (store) {
@@ -68,6 +69,7 @@ public final class CheckpointWriter implements SyncListener {
                     : fallback.apply(store).orElse(own);
         }
     }
+
     /** Returns once all changes so far are in the cluster. After a failure it throws, and also tries again later. */
     public void save() {
         synchronized (store) {
@@ -91,6 +93,7 @@ public final class CheckpointWriter implements SyncListener {
             });
         }
     }
+
     /** Like {@link #save}, but a failure is only logged. */
     public void trySave() {
         try {
@@ -99,6 +102,7 @@ public final class CheckpointWriter implements SyncListener {
             context.log("The checkpoint could not be saved: " + e.text());
         }
     }
+
     /** Deletes the checkpoint for good. */
     public void discard() {
         synchronized (store) {
@@ -106,10 +110,12 @@ public final class CheckpointWriter implements SyncListener {
             store.delete();
         }
     }
+
     /** Whether the checkpoint will still be needed, because the GitSync is not being deleted. */
     public boolean isNeeded() {
         return !discarded && !context.sync().deleting();
     }
+
     /** Writes any of the checkpoint's Secrets again that somebody has deleted. */
     public void repair() {
         List<Integer> missing = store.missingChunks();

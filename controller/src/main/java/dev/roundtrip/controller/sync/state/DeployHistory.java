@@ -48,16 +48,19 @@ public final class DeployHistory {
         this.checkpoint = checkpoint;
         this.entries = context.sync().status().history();
     }
+
     /** Newest first. An entry names its inputs only while the checkpoint has them. */
     List<DeployEntry> entries() {
         return entries.stream()
                 .map(entry -> log().find(entry.inputs()).isPresent() ? entry : entry.withInputs(""))
                 .toList();
     }
+
     /** The commit of the newest deploy that was completed and changed something, or the empty string. */
     public String lastRevision() {
         return entries.isEmpty() ? "" : entries.getFirst().revision();
     }
+
     /** @param applied the commit that the status names. A restore from a backup may have emptied it */
     public Previous previous(String applied, String chartVersion) {
         SyncCheckpoint stored = checkpoint.get();
@@ -77,18 +80,21 @@ public final class DeployHistory {
             recent.pollFirstEntry();
         }
     }
+
     /** Whom to name for a change that the deploy of this commit made. */
     public Attribution attributionOf(Revision commit) {
         return Optional.ofNullable(recent.get(commit.id()))
                 .or(this::attribution)
                 .orElseGet(() -> Attribution.of(commit));
     }
+
     /** The attempt has begun to change what is declared. */
     void changing() {
         if (attempt != null) {
             store(log().deploying(attempt.inputs(), attempt.attribution()), context.sync());
         }
     }
+
     /** The attempt is complete. If it rendered the same as the last deploy, it gets no entry of its own. */
     public void applied(GitSync sync, Revision revision) {
         if (attempt == null) {
@@ -127,6 +133,7 @@ public final class DeployHistory {
         }
         store(log, sync);
     }
+
     /**
      * The newest entry has no inputs if an earlier release wrote it, or if the checkpoint was lost. The inputs that
      * have been applied since then are its own. They are filled in only when a later deploy makes a rollback to it
@@ -138,6 +145,7 @@ public final class DeployHistory {
             entries.set(0, entries.getFirst().withInputs(log().applied()));
         }
     }
+
     /** Whom to name for the deploy that is running, or that ran last. */
     private Optional<Attribution> attribution() {
         return attempt == null ? log().attribution() : Optional.of(attempt.attribution());

@@ -27,6 +27,7 @@ public final class DeployProgress {
     public boolean isRunning() {
         return running;
     }
+
     /** Whether the checkpoint knows of no deploy. */
     public boolean isFirstDeploy() {
         return checkpoint.get().revision().isEmpty();
@@ -35,6 +36,7 @@ public final class DeployProgress {
     public void setRunning(boolean now) {
         running = now;
     }
+
     /** The newest commit. Before the first fetch, only its hash is known. */
     public Revision current() {
         return newest != null
@@ -42,10 +44,12 @@ public final class DeployProgress {
                 : new Revision(
                         checkpoint.get().revision(), CommitAuthors.gitAuthor(Actor.ROUNDTRIP), context.now(), "", "");
     }
+
     /** @param revision null if the source has changed, and the new one has not been fetched yet */
     public void setCurrent(@Nullable Revision revision) {
         newest = revision;
     }
+
     /** When the deploy stops waiting for something: {@code spec.timeout} after the first call that names it. */
     public Instant deadlineFor(String what) {
         return waitingSince
@@ -56,6 +60,7 @@ public final class DeployProgress {
     public void resetDeadlines() {
         waitingSince.clear();
     }
+
     /** This commit has changed what is declared, so the checkpoint and the state branch must name it. */
     public void changedBy(Revision revision) {
         checkpoint.update(now -> now.withRevision(revision.id()));

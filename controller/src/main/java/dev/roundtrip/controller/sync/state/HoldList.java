@@ -47,6 +47,7 @@ public final class HoldList {
     public List<String> names() {
         return List.copyOf(holds.keySet());
     }
+
     /** The end of the hold on all objects, if there is one. */
     public Optional<Instant> onAll() {
         return get(HoldStatus.ALL).filter(context.now()::isBefore);
@@ -55,10 +56,12 @@ public final class HoldList {
     public boolean isHeld(@Nullable ObjectState state) {
         return state != null && state.isHeld(about(state.key()), context.now());
     }
+
     /** The end of the hold in an object's annotation. An object that matches Git has nothing to hold. */
     public static Optional<Instant> annotatedUntil(@Nullable ObjectState state, boolean missing) {
         return state == null || (state.matchesGit() && !missing) ? Optional.empty() : ObjectHold.until(state);
     }
+
     /**
      * @param name {@link HoldStatus#ALL} for the hold on all objects
      * @param until empty to end the hold
@@ -75,6 +78,7 @@ public final class HoldList {
         }
         until.ifPresent(time -> ended.remove(new HoldStatus(name, time.toString())));
     }
+
     /** Takes one object out of the hold on all objects. */
     public void exempt(String name) {
         get(HoldStatus.ALL).ifPresent(until -> end(name, until));
@@ -93,6 +97,7 @@ public final class HoldList {
                         .map(HoldStatus::end)
                         .collect(Collectors.toSet()));
     }
+
     /** For the status. The hold on all objects comes first. Expired holds are forgotten. */
     List<HoldStatus> inForce() {
         holds.values().removeIf(until -> !context.now().isBefore(until));
@@ -101,6 +106,7 @@ public final class HoldList {
                 .map(hold -> new HoldStatus(hold.getKey(), hold.getValue().toString()))
                 .toList();
     }
+
     /** For the status. Expired holds are forgotten. */
     List<HoldStatus> ended() {
         ended.removeIf(hold -> !hold.isActive(context.now()));

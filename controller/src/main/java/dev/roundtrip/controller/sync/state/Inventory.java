@@ -42,6 +42,7 @@ public final class Inventory {
     public Optional<ManagedObject> find(ObjectKey key) {
         return Optional.ofNullable(get(key));
     }
+
     /** Returns the object, after adding it if it is new. */
     public ManagedObject track(ObjectKey key) {
         context.mailbox().assertOnLoop();
@@ -56,6 +57,7 @@ public final class Inventory {
         objects.put(stored.key(), object);
         index(object);
     }
+
     /** False once the object has been forgotten, even if there is a new one with its key. */
     public boolean contains(ManagedObject object) {
         return object.equals(get(object.key()));
@@ -68,18 +70,22 @@ public final class Inventory {
     public int size() {
         return objects.size();
     }
+
     /** How many objects Git declares. */
     public int declaredCount() {
         return declared.size();
     }
+
     /** The objects in Git that are missing or not healthy. Like the next two, it is a sorted, live view. */
     public Collection<ManagedObject> unhealthy() {
         return Collections.unmodifiableCollection(unhealthy.values());
     }
+
     /** The objects that Git no longer declares. */
     public Collection<ManagedObject> dropped() {
         return Collections.unmodifiableCollection(dropped.values());
     }
+
     /** The objects with kept fields or drift, and those whose drift was undone a moment ago. */
     public Collection<ManagedObject> diverged() {
         return Collections.unmodifiableCollection(diverged.values());
@@ -88,6 +94,7 @@ public final class Inventory {
     public Set<ObjectKey> droppedKeys() {
         return new TreeSet<>(dropped.keySet());
     }
+
     /** The worst health of any object in Git. */
     public Health.State health() {
         return unhealthy().stream()
@@ -97,6 +104,7 @@ public final class Inventory {
                 .max(Comparator.naturalOrder())
                 .orElse(Health.State.HEALTHY);
     }
+
     /** Follows a change to anything that the checkpoint holds. */
     void changed(ManagedObject object) {
         if (contains(object)) {
@@ -111,6 +119,7 @@ public final class Inventory {
         checkpoint.objectChanged(object.key());
         context.publish(new SyncEvent.ObjectForgotten(object.key()));
     }
+
     /** Follows a change to anything else, such as the object's health. */
     void index(ManagedObject object) {
         if (contains(object)) {

@@ -100,10 +100,12 @@ public final class ManagedObject {
     public Standing standing() {
         return standing;
     }
+
     /** The whole object, or null if it does not exist or has not been read. */
     public @Nullable Manifest live() {
         return live;
     }
+
     /** The GitSync that the live object's annotation names, or the empty string. */
     public String liveOwner() {
         return liveOwner;
@@ -112,14 +114,17 @@ public final class ManagedObject {
     public @Nullable Health health() {
         return health;
     }
+
     /** When a watch last reported its deletion, or the epoch. */
     public Instant deletedAt() {
         return deletedAt;
     }
+
     /** The deploy that is deleting the object, if one is. */
     public @Nullable Revision deletedBy() {
         return deletedBy;
     }
+
     /** Null unless drift has been undone, or has failed to be undone, a moment ago. */
     public @Nullable RevertBackoff backoff() {
         return backoff;
@@ -128,11 +133,13 @@ public final class ManagedObject {
     public ObjectCheckpoint toCheckpoint() {
         return new ObjectCheckpoint(key, state, pending, owned, appliedUid, standing);
     }
+
     /** An object that another GitSync has handed over is not settled until it carries this GitSync's annotation. */
     public ObjectSnapshot snapshot() {
         boolean received = live != null && !liveOwner.isEmpty() && !liveOwner.equals(inventory.context.id());
         return new ObjectSnapshot(state, live, pending == null && owned && !received);
     }
+
     /** False for an object that a deploy has only looked at. */
     public boolean isInCheckpoint() {
         return state != null || pending != null;
@@ -141,6 +148,7 @@ public final class ManagedObject {
     public boolean isInGit() {
         return standing.isInGit();
     }
+
     /** Whether Git has dropped the object, and it has been neither deleted nor held back yet. */
     public boolean awaitsPrune() {
         return standing == Standing.DROPPED && deletedBy == null;
@@ -149,10 +157,12 @@ public final class ManagedObject {
     public boolean isMissing() {
         return watch.isLoaded() && live == null;
     }
+
     /** The manifest that the object is held to or, before its first write, the one that is wanted. */
     public @Nullable Manifest declared() {
         return state == null ? pending : state.declared();
     }
+
     /** The state that the status and the state branch show. */
     public @Nullable ObjectState reportedState() {
         if (state != null && beforeFight != null) {
@@ -160,6 +170,7 @@ public final class ManagedObject {
         }
         return reclaim != null && reclaim.after().equals(state) ? reclaim.before() : state;
     }
+
     /** Whether the object's drift is to be undone, and not only reported. */
     public boolean isEnforced() {
         WritePolicy policy = state == null ? WritePolicy.FULL : WritePolicy.of(state);
@@ -169,6 +180,7 @@ public final class ManagedObject {
                 && !inventory.context.isObserving()
                 && !inventory.context.spec().suspend();
     }
+
     /** The kept fields and the drift. Every summary lists them all, so they are computed only once for each state. */
     public List<FieldRecord> fields(HoldList holds) {
         ObjectState shown = reportedState();
@@ -183,11 +195,13 @@ public final class ManagedObject {
         }
         return cachedFields;
     }
+
     /** Formats the object's field paths, redacted. The object is parsed once for all of them. */
     public Function<FieldPath, String> pathFormatter() {
         JsonNode seen = state == null ? Json.ABSENT : state.seen().tree();
         return path -> inventory.context.redactor().path(key, path, seen);
     }
+
     /** Explains a failed write, redacted. The server may have quoted any version of the object. */
     public String explain(Throwable failure, @Nullable Manifest written) {
         SyncContext context = inventory.context;
@@ -195,6 +209,7 @@ public final class ManagedObject {
                 Stream.of(written, live, declared()).filter(Objects::nonNull).toArray(Manifest[]::new);
         return context.redactor().text(ApiErrors.explain(failure, context.identity(), written), quoted);
     }
+
     /** The path for requests. Only an object that has been read has one. */
     public String path() {
         return Objects.requireNonNull(watch.resource()).path(key);
@@ -207,16 +222,19 @@ public final class ManagedObject {
         liveOwner = ObjectMeta.gitSync(object);
         health = now;
     }
+
     /** At most the object's status has changed. */
     public void setHealth(Health now) {
         health = now;
         inventory.index(this);
     }
+
     /** @param before null if the object has just appeared */
     public void changed(@Nullable ObjectState before, Resolved result, boolean keptChanged, @Nullable Revision deploy) {
         setState(result.state(), keptChanged);
         publish(new SyncEvent.ObjectChanged(key, before, result.findings(), deploy));
     }
+
     /** Fighting operators have changed the object. That is recorded only by {@link #recordFight}. */
     public void changedInFight(ObjectState next) {
         beforeFight = beforeFight == null ? state : beforeFight;
@@ -224,6 +242,7 @@ public final class ManagedObject {
         inventory.checkpoint.keptFieldsChanged(key);
         inventory.index(this);
     }
+
     /** Processing an event has failed, so the object goes back to its last good state and counts as not read. */
     public void quarantine(@Nullable ObjectState lastGood) {
         watch.unload();
@@ -239,6 +258,7 @@ public final class ManagedObject {
             publish(new SyncEvent.ObjectChanged(key, before, changes, null));
         }
     }
+
     /** The object does not exist. {@link #remove} or {@link #missing} must follow. */
     public void seenGone(ObjectEvent event) {
         watch.processed(event);
@@ -246,6 +266,7 @@ public final class ManagedObject {
         health = null;
         deletedAt = event.object() == null ? deletedAt : inventory.context.now();
     }
+
     /** A Job that has {@code finished} must not run again. It is {@code news} if somebody else has just deleted it. */
     public void missing(boolean finished, boolean news) {
         setStanding(finished ? Standing.EXPIRED : standing);
@@ -253,12 +274,14 @@ public final class ManagedObject {
             publish(new SyncEvent.ObjectDeleted(key));
         }
     }
+
     /** Says whether a Job has succeeded, so that it is not run again if it is deleted while the controller is down. */
     public void setFinished(boolean finished) {
         if (isInGit() && finished != (standing == Standing.EXPIRED)) {
             setStanding(finished ? Standing.EXPIRED : Standing.DECLARED);
         }
     }
+
     /** The object is unchanged, but a rule, a hold or an autoscaler classifies its fields differently now. */
     public void reclassify(ObjectState next) {
         if (!next.equals(state)) {
@@ -266,6 +289,7 @@ public final class ManagedObject {
             publish(new SyncEvent.ObjectReclassified(key));
         }
     }
+
     /** The checkpoint turns out to be older than the object, so the next deploy must adopt it again. */
     public void distrustCheckpoint() {
         owned = false;
@@ -278,30 +302,36 @@ public final class ManagedObject {
         pending = manifest;
         setOwned(true);
     }
+
     /** The deploy has certainly not written the object. */
     public void cancelApply(boolean stillOwned) {
         pending = null;
         setOwned(stillOwned);
     }
+
     /** A write is planned from this state, which the write's result will replace. */
     public void replan(ObjectState next) {
         setState(next, false);
     }
+
     /** Roundtrip has written the object. A deploy's write also completes the pending manifest. */
     public void applied(String uid, boolean byDeploy) {
         appliedUid = uid;
         pending = byDeploy ? null : pending;
         inventory.changed(this);
     }
+
     /** Holds the object to a new manifest without writing it. The state is null if the object does not exist. */
     public void declare(Manifest manifest, @Nullable ObjectState adopted) {
         pending = adopted == null ? manifest : null;
         setState(adopted, false);
     }
+
     /** Has the state branch show what this deploy declares for the object. */
     public void recordDeclared(Revision deploy) {
         publish(new SyncEvent.ObjectDeclared(key, deploy));
     }
+
     /** Another GitSync has handed the object over, with this state. */
     public void inherit(ObjectState inherited) {
         owned = true;
@@ -313,15 +343,18 @@ public final class ManagedObject {
         owned = now;
         inventory.changed(this);
     }
+
     /** Git has dropped the object, or declares it again. */
     public void setInGit(boolean declared) {
         deletedBy = null;
         setStanding(declared ? Standing.DECLARED : Standing.DROPPED);
     }
+
     /** The dropped object is not pruned. From now on it is only recorded. */
     public void retire() {
         setStanding(Standing.RETIRED);
     }
+
     /** @param deploy the one that is about to delete the object, or null if it has not done so after all */
     public void setDeletedBy(@Nullable Revision deploy) {
         deletedBy = deploy;
@@ -329,11 +362,13 @@ public final class ManagedObject {
             appliedUid = ObjectMeta.uid(live.tree());
         }
     }
+
     /** Takes the object off the state branch and out of the inventory. */
     public void remove(@Nullable Revision deploy) {
         publish(new SyncEvent.ObjectRemoved(key, live == null && state != null, deploy));
         forget();
     }
+
     /** Takes the object out of the inventory. */
     public void forget() {
         if (inventory.contains(this)) {
@@ -354,6 +389,7 @@ public final class ManagedObject {
         backoff = Objects.requireNonNullElse(backoff, RevertBackoff.NONE).failed(why, inventory.context.now());
         inventory.index(this);
     }
+
     /** Lets the next revert start at once. */
     public void skipBackoff() {
         backoff = backoff == null ? null : backoff.dueNow();
@@ -368,6 +404,7 @@ public final class ManagedObject {
         reclaim = requested;
         skipBackoff();
     }
+
     /** Has the status and the state branch show the reclaim, even if it has not led to a write. */
     public void endReclaim() {
         boolean hidden = state != null && !state.equals(reportedState());
@@ -377,6 +414,7 @@ public final class ManagedObject {
             publish(new SyncEvent.ObjectReclassified(key));
         }
     }
+
     /** Announces that the object may be written now, unless a worker is using it. */
     public void idle() {
         if (!watch.isLocked()) {

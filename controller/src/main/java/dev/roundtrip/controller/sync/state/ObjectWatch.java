@@ -23,14 +23,17 @@ public final class ObjectWatch {
     public boolean isCrossplane() {
         return resource != null && resource.crossplane();
     }
+
     /** Whether an event has been processed. Until then it is not known whether the object exists. */
     public boolean isLoaded() {
         return loaded;
     }
+
     /** Whether the object must be listed before anything is decided about it. */
     public boolean needsLoad() {
         return !loaded || version.isEmpty();
     }
+
     /** Whether no event has arrived since the loop started. */
     public boolean isUnseen() {
         return version.isEmpty() && !loaded && waiting.isEmpty();
@@ -39,6 +42,7 @@ public final class ObjectWatch {
     public boolean isAt(Manifest manifest) {
         return loaded && resource != null && resource.apiVersion().equals(manifest.apiVersion());
     }
+
     /** Whether this event, or a later one, has arrived already. */
     public boolean hasSeen(ObjectEvent event) {
         return (loaded || !waiting.isEmpty())
@@ -65,6 +69,7 @@ public final class ObjectWatch {
     public ObjectEvent dequeue() {
         return waiting.removeFirst();
     }
+
     /**
      * Whether a worker is using the object. Events wait meanwhile, because one of them may be that worker's own write.
      */
@@ -88,6 +93,7 @@ public final class ObjectWatch {
         }
         resource = next;
     }
+
     /** Makes the next event count as new, however low its resource version is. */
     public void resetVersion() {
         version = "";

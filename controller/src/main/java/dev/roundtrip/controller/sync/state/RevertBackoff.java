@@ -30,6 +30,7 @@ public record RevertBackoff(
 
     static final RevertBackoff NONE =
             new RevertBackoff(Map.of(), "", Optional.empty(), 0, Instant.EPOCH, Instant.EPOCH);
+
     /** A field that has been undone this often is contested. */
     private static final int ROUNDS = 8;
 
@@ -56,6 +57,7 @@ public record RevertBackoff(
     RevertBackoff dueNow() {
         return new RevertBackoff(rounds, manager, refusal, delays, lastAttempt, Instant.EPOCH);
     }
+
     /** How long to wait before undoing these fields. A field that is not contested does not wait for those that are. */
     public Duration delay(Set<FieldPath> fields, Instant now) {
         boolean slowed = refusal.isPresent() || contested().containsAll(fields);

@@ -69,6 +69,7 @@ public final class SyncConditions {
     public ReadyGuard readyGuard() {
         return readyGuard;
     }
+
     /** @param why nothing can be done at all, or null once that is over */
     public void setBlocked(@Nullable Outcome why) {
         blocked = why;
@@ -85,6 +86,7 @@ public final class SyncConditions {
             changed();
         }
     }
+
     /** @param outcome null if the state branch is switched off */
     void recorded(@Nullable Outcome outcome) {
         outcomes.compute(ConditionType.RECORDED, (_, _) -> outcome);
@@ -99,16 +101,19 @@ public final class SyncConditions {
         changed();
         deploying = now;
     }
+
     /** Objects have been written, and get all of {@code spec.timeout} to become healthy. */
     public void restartHealthTimeout() {
         progressingSince = context.now();
     }
+
     /** @param outcome empty to leave the Applied condition as it is */
     void deployed(long ofGeneration, String revision, Optional<Outcome> outcome) {
         outcome.ifPresent(applied -> outcomes.put(ConditionType.APPLIED, applied));
         generation = Math.max(generation, ofGeneration);
         readyGuard.compared(ofGeneration, revision);
     }
+
     /** Whether a failure deserves an Event. A message alone may change with every write of an operator. */
     public static boolean isNewFailure(ConditionType type, @Nullable Outcome old, Outcome now) {
         boolean repeated = old != null
@@ -125,6 +130,7 @@ public final class SyncConditions {
         Outcome recorded = outcomes.get(ConditionType.RECORDED);
         return recorded != null && recorded.reason() == Reason.PUSH_FAILED;
     }
+
     /** @param objects null until the objects have been read */
     List<Condition> derive(GitSyncStatus written, String appliedRevision, @Nullable ObjectSummary objects) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);

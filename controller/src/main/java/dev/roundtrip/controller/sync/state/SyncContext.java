@@ -69,6 +69,7 @@ public final class SyncContext {
         this.metrics = metrics;
         this.events = events;
     }
+
     /** Takes a new version of the GitSync. If its spec is invalid, the last valid rules stay in force. */
     public void update(GitSync latest, DeployLog deploys) {
         sync = DeployInputs.effective(latest, deploys);
@@ -82,10 +83,12 @@ public final class SyncContext {
         }
         publish(new SyncEvent.GitSyncUpdated());
     }
+
     /** The GitSync's {@code namespace/name}. */
     public String id() {
         return id;
     }
+
     /**
      * During a rollback, its {@code helm} and {@code kustomize} fields are those of the deploy that it went back to.
      */
@@ -104,6 +107,7 @@ public final class SyncContext {
     public String user() {
         return user;
     }
+
     /** The GitSync's identity, for a message. */
     public String identity() {
         return user.isEmpty() ? "the controller's service account" : user;
@@ -128,6 +132,7 @@ public final class SyncContext {
     public Instant now() {
         return mailbox.scheduler().instant();
     }
+
     /** Whether the loop is about to end. Another loop may take over from it. */
     public boolean isStopping() {
         return stopping;
@@ -136,6 +141,7 @@ public final class SyncContext {
     public void stop() {
         stopping = true;
     }
+
     /**
      * Runs a step on a worker that nothing else would repeat. If it is cancelled while the loop lives, the loop
      * restarts.
@@ -155,18 +161,22 @@ public final class SyncContext {
     public void publish(SyncEvent event) {
         bus.publish(event);
     }
+
     /** Publishes an event after the messages that are already waiting. */
     public void publishLater(SyncEvent event) {
         mailbox.post(() -> publish(event));
     }
+
     /** Says why a request failed. The result is not redacted. */
     public String explain(Throwable failure) {
         return ApiErrors.explain(failure, identity(), null);
     }
+
     /** Logs a warning. This and the next three methods redact the message. */
     public void log(String message) {
         LOG.atWarn().addKeyValue("sync", id).log("{}", redactor.text(message));
     }
+
     /** Logs what was done to one object. There are too many of these for Events. */
     public void logAction(String reason, ObjectKey object, String message) {
         LOG.atInfo()
@@ -175,10 +185,12 @@ public final class SyncContext {
                 .addKeyValue("object", redactor.key(object))
                 .log("{}", redactor.text(message));
     }
+
     /** Logs a message and posts it as a Normal Event. */
     public void announce(String reason, String message) {
         report(false, reason, message);
     }
+
     /** Logs a message and posts it as a Warning Event. */
     public void warn(String reason, String message) {
         report(true, reason, message);

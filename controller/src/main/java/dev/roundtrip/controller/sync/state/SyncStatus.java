@@ -83,6 +83,7 @@ public final class SyncStatus {
     public SyncConditions conditions() {
         return conditions;
     }
+
     /** The status that the API server has. */
     public GitSyncStatus written() {
         return written;
@@ -92,10 +93,12 @@ public final class SyncStatus {
         written = status;
         changed();
     }
+
     /** What was last applied, for finding the author of the next deploy. */
     public DeployHistory.Previous previousDeploy() {
         return history.previous(appliedRevision, chartVersion);
     }
+
     /**
      * An attempt has run to its end.
      *
@@ -125,6 +128,7 @@ public final class SyncStatus {
         notices = newNotices;
         handover = Optional.of(newHandover).filter(each -> !each.equals(ShardHandover.NONE));
     }
+
     /**
      * @param outcome null if the state branch is switched off
      * @param commit the one that was pushed, or the empty string after a failure
@@ -133,12 +137,14 @@ public final class SyncStatus {
         stateRevision = commit.isEmpty() && outcome != null ? stateRevision : commit;
         conditions.recorded(outcome);
     }
+
     /** Both are empty if nothing is recorded. */
     public void setStateLocation(String branch, String folder) {
         stateBranch = branch;
         stateFolder = folder;
         changed();
     }
+
     /** @param token of a sync request. The empty string changes nothing */
     public void handledSync(String token) {
         handledSync = token.isEmpty() ? handledSync : token;
@@ -155,6 +161,7 @@ public final class SyncStatus {
         handledHold = Math.max(handledHold, number);
         changed();
     }
+
     /**
      * @param posted the last commit status that the Git host has accepted
      * @param notice why a later one has not been accepted
@@ -164,6 +171,7 @@ public final class SyncStatus {
         commitStatusNotice = notice;
         changed();
     }
+
     /** @param objects null until the objects have been read. The counts and the health then stay as they were stored */
     public GitSyncStatus build(@Nullable ObjectSummary objects) {
         boolean undoing = !context.isObserving() && !context.spec().suspend();
@@ -216,6 +224,7 @@ public final class SyncStatus {
                 .map(notice -> context.redactor().text(notice))
                 .toList();
     }
+
     /** This is a fixed time, shown only while pushes fail, so that it never causes a status write by itself. */
     private String behindSince() {
         if (!conditions.isPushFailing()) {

@@ -46,11 +46,13 @@ public record Applier(SyncContext context, TargetCluster cluster, CheckpointStat
     public void apply(ObjectWriteSession session, Manifest target, @Nullable Revision deploy) {
         new Write(session, target, null, deploy).run();
     }
+
     /** Like {@link #apply}, but a missing object is created with the kept fields that another cluster recorded. */
     public void restore(ObjectWriteSession session, ObjectState recorded, Revision deploy) {
         new Write(session, recorded.declared(), recorded, deploy).run();
         editManagedFields(session, ObjectRestore::managedFieldsPatch);
     }
+
     /**
      * Gives the fields that a write has restored back to their managers. If that keeps failing, the next apply does it.
      */
@@ -79,6 +81,7 @@ public record Applier(SyncContext context, TargetCluster cluster, CheckpointStat
         return GuardedPatch.send(
                 session.api(), view.path(), RetiredVersions.relabel(session.api(), view, patch), view.version());
     }
+
     /** The tries at writing one manifest. */
     private final class Write {
         private final ObjectWriteSession session;
@@ -205,6 +208,7 @@ public record Applier(SyncContext context, TargetCluster cluster, CheckpointStat
             patched = written.patched();
             return !patched;
         }
+
         /**
          * For an object that changes too often for a forced apply. If the patch is refused, the next apply says why.
          */

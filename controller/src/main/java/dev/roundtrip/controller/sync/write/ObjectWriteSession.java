@@ -45,15 +45,18 @@ public final class ObjectWriteSession implements AutoCloseable {
             mailbox.await(object.watch()::tryLock);
             return new ObjectWriteSession(this, object, cluster.api());
         }
+
         /** On the loop, for an object that no worker is using. */
         public ObjectWriteSession openForRevert(ManagedObject object) {
             object.watch().tryLock();
             return new ObjectWriteSession(this, object, cluster.revertApi());
         }
+
         /** Looks at an object without locking it, which is enough for a dry run. */
         public WriteView peek(ManagedObject object) {
             return view(object, () -> {});
         }
+
         /** The object is parsed on the worker, to keep that work off the loop. */
         private WriteView view(ManagedObject object, Runnable first) {
             Supplier<WriteView> view = mailbox.ask(() -> {
@@ -93,14 +96,17 @@ public final class ObjectWriteSession implements AutoCloseable {
     public ManagedObject object() {
         return object;
     }
+
     /** Acts as the GitSync, in the queue of deploys or of reverts. */
     public ApiServer api() {
         return api;
     }
+
     /** The object after all watch events so far. */
     public WriteView view() {
         return factory.view(object, this::catchUp);
     }
+
     /**
      * Must precede a write that makes Roundtrip the manager of kept values. After that write only the checkpoint says
      * whose values they are, and a crash must not lose that.
@@ -110,6 +116,7 @@ public final class ObjectWriteSession implements AutoCloseable {
             factory.checkpointWriter.trySave();
         }
     }
+
     /** After a conflict: reads the object, and waits for the watch to deliver that version. */
     public void refresh(WriteView stale) {
         Optional<ObjectEvent> current = api.find(stale.path()).map(ObjectEvent::of);
@@ -137,14 +144,17 @@ public final class ObjectWriteSession implements AutoCloseable {
             factory.changes.resume(object);
         });
     }
+
     /** On the loop: processes the watch events that have been waiting for this session. */
     void catchUp() {
         factory.changes.catchUp(object);
     }
+
     /** Changes the state from which the write is planned. */
     void replan(ObjectState state) {
         mailbox.call(() -> object.replan(state));
     }
+
     /** Runs a deletion that is part of replacing the object, and returns whether the object has gone. */
     boolean deleteForReplacement(Runnable deletion, Revision deploy) {
         mailbox.call(() -> object.setDeletedBy(deploy));
@@ -158,6 +168,7 @@ public final class ObjectWriteSession implements AutoCloseable {
             });
         }
     }
+
     /** @param predecessor given the current state, returns the one whose kept fields went into the new object */
     void created(
             ObjectNode response,

@@ -52,6 +52,7 @@ public record OwnerResolver(
             release(key);
         }
     }
+
     /** Claims these objects, and takes over those that their owner has dropped. Returns the rest, with their owners. */
     public Map<ObjectKey, String> claim(Collection<ObjectKey> keys) {
         Map<ObjectKey, String> others = new HashMap<>();
@@ -64,10 +65,12 @@ public record OwnerResolver(
         }
         return others;
     }
+
     /** From any thread. */
     public void release(ObjectKey key) {
         owners.release(key, context.id());
     }
+
     /**
      * From the receiving GitSync's worker: hands over an object that this GitSync has dropped, and leaves it in the
      * cluster. The receiver saves it before this GitSync forgets it, so a crash loses neither the object nor its kept
@@ -97,6 +100,7 @@ public record OwnerResolver(
             }
         });
     }
+
     /** From another GitSync's worker: gives up an object that this GitSync may not write. */
     public void disown(ObjectKey key) {
         context.mailbox().ask(() -> inventory.find(key)).ifPresent(object -> {
@@ -106,6 +110,7 @@ public record OwnerResolver(
         });
         release(key);
     }
+
     /** After a start: forgets the dropped objects that another GitSync's checkpoint has taken over. */
     public void finishHandovers() {
         for (ManagedObject object : context.mailbox().ask(() -> List.copyOf(inventory.dropped()))) {
@@ -119,6 +124,7 @@ public record OwnerResolver(
             }
         }
     }
+
     /** Asks the API server. Nobody can write a kind that is not served, so the answer is yes for those. */
     public boolean mayWrite(ObjectKey key) {
         return cluster.discovery()
@@ -127,6 +133,7 @@ public record OwnerResolver(
                 .map(resource -> AccessReview.isAllowed(cluster.api(), "patch", resource, key.namespace(), key.name()))
                 .orElse(true);
     }
+
     /**
      * The GitSyncs that declare an object but cannot be about to receive it. They may not write it, and they follow
      * another repository, so this commit cannot be what grants them the right.
@@ -139,6 +146,7 @@ public record OwnerResolver(
                         .isPresent())
                 .collect(Collectors.toSet());
     }
+
     /** On the loop: takes on the giver's kept fields and secrets. Returns whether its state is of the live object. */
     boolean inherit(ObjectState state, ObjectSecrets objectSecrets) {
         secrets.receive(objectSecrets);
@@ -159,6 +167,7 @@ public record OwnerResolver(
         object.remove(progress.current());
         context.publish(new SyncEvent.RetryWorthwhile());
     }
+
     /** False if the API server does not answer, which leaves the object with its owner. */
     private static boolean isForbidden(OwnerRegistry.Member member, ObjectKey key) {
         try {
@@ -167,6 +176,7 @@ public record OwnerResolver(
             return false;
         }
     }
+
     /**
      * A tenant can edit its checkpoint and declare anything, so a claim counts only with the right to write the object.
      */
@@ -191,6 +201,7 @@ public record OwnerResolver(
             context.mailbox().call(() -> finishTakeOver(object, known));
         }
     }
+
     /**
      * Records a received object, because the apply that follows may change nothing. If another GitSync was faster,
      * forgets it.

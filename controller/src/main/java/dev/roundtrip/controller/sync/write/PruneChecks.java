@@ -46,6 +46,7 @@ public record PruneChecks(
                         && guard.ownObjection(subjectOf(object)).isEmpty())
                 .toList();
     }
+
     /**
      * Whether a prune could delete anything. Other GitSyncs are not considered, because after a start they may not have
      * rendered yet.
@@ -56,6 +57,7 @@ public record PruneChecks(
                         && (object.live() == null
                                 || (ownProtection(object, occasion).isEmpty() && !isData(object, guard))));
     }
+
     /**
      * Why the object must stay, if it must.
      *
@@ -86,6 +88,7 @@ public record PruneChecks(
         return checkpoint.get().approvals().of(object.key()) != ApprovalLevel.WITH_DATA
                 && guard.ownObjection(subjectOf(object)).isPresent();
     }
+
     /** Whether the live object is the one that this GitSync applied, and is not also declared under another key. */
     boolean isOurs(ManagedObject object, Set<String> declaredUids) {
         JsonNode live = object.live() == null ? Json.ABSENT : object.live().tree();
@@ -94,6 +97,7 @@ public record PruneChecks(
                 && !declaredUids.contains(ObjectMeta.uid(live))
                 && !ShardTransfer.isOfOtherShard(object, context, peers);
     }
+
     /** One object can be served in two API groups, and so have two keys. */
     Set<String> declaredUids() {
         return inventory.all().stream()

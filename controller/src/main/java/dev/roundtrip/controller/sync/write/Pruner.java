@@ -62,6 +62,7 @@ public record Pruner(
     public Run begin(Revision revision, PruneGuard.Occasion occasion, boolean cloudMayGo, BooleanSupplier stopped) {
         return new Run(revision, occasion, cloudMayGo, stopped);
     }
+
     /** One prune, and its results so far. */
     public final class Run {
         public final Map<ObjectKey, String> failures = new ConcurrentHashMap<>();
@@ -85,14 +86,17 @@ public record Pruner(
             this.stopped = stopped;
             this.guard = new DeletionGuard(reader, cloudMayGo);
         }
+
         /** On the loop. */
         public boolean mayDelete() {
             return checks.mayDelete(guard, occasion);
         }
+
         /** On the loop. */
         public boolean isCloud(ManagedObject object) {
             return PruneChecks.isCloud(object, guard);
         }
+
         /** @param baseline how many objects the GitSync had, or empty if a prune of any size may go ahead */
         public PrunePlan plan(Set<ObjectKey> declared, OptionalInt baseline) {
             receiversElsewhere = peers.receivers(context.sync());
@@ -115,6 +119,7 @@ public record Pruner(
             return new PruneReview(reader, guard, approvals, declared)
                     .plan(dropped, baseline, rollingOut ? PruneReview.Pods.ROLLING_OUT : PruneReview.Pods.SETTLED);
         }
+
         /** The dropped objects, stage by stage in the order of deletion. */
         public List<List<ManagedObject>> stages() {
             return mailbox.ask(() -> List.copyOf(inventory.dropped().stream()
@@ -126,6 +131,7 @@ public record Pruner(
                             .values())
                     .reversed());
         }
+
         /** Returns the objects that should have gone but are still there, because of finalizers or a failure. */
         public List<ManagedObject> prune(List<ManagedObject> stage, PrunePlan plan) {
             Set<String> declaredUids = mailbox.ask(checks::declaredUids);
@@ -166,6 +172,7 @@ public record Pruner(
                 failed(object, e);
             }
         }
+
         /**
          * Returns the object if it is to be deleted now. The checks are repeated, because the plan may be seconds old.
          */
@@ -206,6 +213,7 @@ public record Pruner(
                             : "Deleted with its GitSync");
             mailbox.call(() -> progress.changedBy(revision));
         }
+
         /** A 404 is no failure: the watch will report that the object has gone. */
         private void failed(ManagedObject object, ApiException e) {
             if (e.isNotFound() && !ApiErrors.isUnknownKind(e)) {

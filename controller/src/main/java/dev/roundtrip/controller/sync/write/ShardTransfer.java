@@ -63,6 +63,7 @@ public record ShardTransfer(
                     });
         }
     }
+
     /** Those of the objects whose annotation names a GitSync of another shard, each with that GitSync. */
     public Map<ObjectKey, String> ownersOf(Collection<ObjectKey> keys) {
         return !peers.hasOtherShards()
@@ -77,6 +78,7 @@ public record ShardTransfer(
                                         (first, _) -> first,
                                         HashMap::new)));
     }
+
     /**
      * Takes over the objects that another shard has dropped. Returns those that other shards keep, with their owners.
      */
@@ -87,12 +89,14 @@ public record ShardTransfer(
         }
         return others;
     }
+
     /** On the loop. */
     static boolean isOfOtherShard(ManagedObject object, SyncContext context, Peers peers) {
         return object.live() != null
                 && !object.liveOwner().equals(context.id())
                 && peers.inOtherShard(object.liveOwner()).isPresent();
     }
+
     /** Removes what it takes from {@code others}. */
     private void takeFrom(GitSync giver, Map<ObjectKey, String> others) {
         CheckpointStore.Contents stored;
@@ -115,6 +119,7 @@ public record ShardTransfer(
             }
         }
     }
+
     /**
      * Applies the giver's last manifest with this GitSync's annotation, so that the hand-over holds even if the deploy
      * fails.
