@@ -4,20 +4,120 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.concurrent.Scheduler;
+import dev.roundtrip.controller.concurrent.ManualScheduler;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OwnerRegistryTest {
     private static final ObjectKey SAVED = ApiResource.CONFIG_MAPS.key("shop", "saved");
     private static final ObjectKey UNSAVED = ApiResource.CONFIG_MAPS.key("shop", "unsaved");
     private static final ObjectKey OTHERS = ApiResource.CONFIG_MAPS.key("shop", "others");
 
-    private final OwnerRegistry registry = new OwnerRegistry(Scheduler.system());
+    private static final FollowedRef MAIN = new FollowedRef("example.org/shop", "main");
+
+    private final ManualScheduler clock = new ManualScheduler();
+    private final OwnerRegistry registry = new OwnerRegistry(clock);
+
+    /** The GitSyncs a and b follow one branch, and each step is about the same object. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            the first claim wins                    | a:declare a:claim b:declare b:claim        | a | false | [b] | false
+            only the owner can release              | a:declare a:claim b:release                | a | false | []  | false
+            a released object can be claimed        | a:claim a:release b:claim                  | b | false | []  | false
+            a GitSync that leaves frees its objects | a:claim b:declare a:leave b:claim          | b | false | [b] | true
+            the giver renders first                 | a:declare a:claim a:drop b:declare         | a | true  | [b] | false
+            the receiver renders first and is woken | a:declare a:claim b:declare a:drop         | a | true  | [b] | true
+            a dropped object may have no receiver   | a:declare a:claim a:drop                   | a | true  | []  | false
+            an owner gives nothing before a render  | a:claim b:declare                          | a | false | [b] | false
+            Observe mode gives nothing              | a:declare a:claim a:drop a:observe         | a | false | []  | false
+            and receives nothing                    | a:claim b:declare b:observe b:declare      | a | false | []  | false
+            """)
+    void handingOver(String rule, String steps, String owner, boolean gives, String receivers, boolean woken) {
+        follow("a", MAIN);
+        Loop b = follow("b", MAIN);
+        for (String step : steps.split(" ", -1)) {
+            String sync = step.substring(0, 1);
+            switch (step.substring(2)) {
+                case "declare" -> registry.declare(sync, "1", Set.of(SAVED));
+                case "drop" -> registry.declare(sync, "2", Set.of());
+                case "claim" -> registry.claim(SAVED, sync);
+                case "release" -> registry.release(SAVED, sync);
+                case "leave" -> registry.leave(sync);
+                case "observe" -> registry.follow(sync, null);
+                default -> throw new IllegalArgumentException(step);
+            }
+        }
+
+        assertThat(registry.ownerOf(SAVED)).contains(owner);
+        assertThat(registry.giver(SAVED).isPresent()).isEqualTo(gives);
+        assertThat(registry.receivers(SAVED, "a")).hasToString(receivers);
+        assertThat(b.retried).isEqualTo(woken);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DECLARED, DROPPED, a", "DROPPED, DECLARED, b", "RETIRED, DECLARED, b", "DECLARED, DECLARED, a"})
+    void ofTwoCheckpointsTheOneThatStillDeclaresTheObjectWins(
+            ObjectCheckpoint.Standing inA, ObjectCheckpoint.Standing inB, String owner) {
+        registry.expect("a");
+        registry.expect("b");
+        registry.join("a", new Loop(), List.of(new ObjectCheckpoint(SAVED, null, null, true, "", inA)));
+        registry.join("b", new Loop(), List.of(new ObjectCheckpoint(SAVED, null, null, true, "", inB)));
+
+        assertThat(registry.ownerOf(SAVED)).contains(owner);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            a sibling that is behind         | example.org/shop  | main  | 1 | true
+            one that has rendered the commit | example.org/shop  | main  | 2 | false
+            one whose branch is not known    | example.org/shop  | ''    | 1 | true
+            one on another branch            | example.org/shop  | other | 1 | false
+            one in another repository        | example.org/other | main  | 1 | false
+            """)
+    void whomAPruneWaitsFor(String rule, String repository, String branch, String rendered, boolean waits) {
+        follow("a", MAIN);
+        follow("b", new FollowedRef(repository, branch));
+        registry.declare("a", "2", Set.of());
+        registry.declare("b", rendered, Set.of());
+
+        assertThat(registry.awaitSiblings("a", _ -> true, Duration.ZERO)).isEqualTo(waits ? Set.of("b") : Set.of());
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            a sibling that renders soon needs no fetch | 1  | true  | 0
+            a slower one is asked to fetch, once       | 9  | true  | 1
+            the wait ends at the timeout               | 10 | false | 1
+            """)
+    @Timeout(20)
+    void waitingForASibling(String rule, int seconds, boolean renders, int fetches) throws Exception {
+        follow("a", MAIN);
+        Loop sibling = follow("b", MAIN);
+        registry.declare("a", "2", Set.of());
+        FutureTask<Set<String>> late =
+                new FutureTask<>(() -> registry.awaitSiblings("a", _ -> true, Duration.ofSeconds(10)));
+        Thread.startVirtualThread(late);
+        for (int i = 0; i < seconds; i++) {
+            clock.awaitTask();
+            clock.advance(Duration.ofSeconds(1));
+        }
+        if (renders) {
+            registry.declare("b", "2", Set.of());
+        }
+
+        assertThat(late.get()).isEqualTo(renders ? Set.of() : Set.of("b"));
+        assertThat(sibling.fetches).isEqualTo(fetches);
+    }
 
     @Test
     void aClaimThatADeadLoopNeverSavedEndsWhenItsSuccessorHasReadTheCheckpoint() {
@@ -36,6 +136,12 @@ class OwnerRegistryTest {
         assertThat(registry.ownerOf(OTHERS)).contains("other");
     }
 
+    private Loop follow(String sync, FollowedRef ref) {
+        Loop loop = start(sync, List.of());
+        registry.follow(sync, ref);
+        return loop;
+    }
+
     private Loop start(String sync, List<ObjectCheckpoint> checkpoint) {
         Loop loop = new Loop();
         registry.expect(sync);
@@ -49,6 +155,7 @@ class OwnerRegistryTest {
 
     private static final class Loop implements OwnerRegistry.Member {
         boolean retried;
+        int fetches;
 
         @Override
         public void handOver(ObjectKey key, BiConsumer<ObjectState, ObjectSecrets> receiver) {}
@@ -62,7 +169,9 @@ class OwnerRegistryTest {
         public void disown(ObjectKey key) {}
 
         @Override
-        public void fetchNow() {}
+        public void fetchNow() {
+            fetches++;
+        }
 
         @Override
         public void retryDeploy() {
