@@ -37,8 +37,8 @@ public final class Samples {
 
     /** The GitSync {@code apps/shop}, with these fields merged into it. */
     public static GitSync gitSync(String... fields) {
-        ObjectNode sync = yaml(
-                "metadata: {namespace: apps, name: shop, uid: u, generation: 1}, spec: {source: {url: 'https://example.org/shop.git'}, timeout: 1m}");
+        ObjectNode sync = yaml("metadata: {namespace: apps, name: shop, uid: u, generation: 1},"
+                + " spec: {source: {url: 'https://example.org/shop.git'}, timeout: 1m}");
         Stream.of(fields).forEach(each -> merge(sync, yaml(each)));
         return GitSync.read(sync);
     }

@@ -15,7 +15,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -139,7 +138,6 @@ class CloudIT {
     }
 
     @Story
-    @LongRun
     void aTenantRecordsOnlyTheChildrenThatItMayRead(Environment env) {
         App tenant = env.tenant();
         Operators.start(env, tenant, new Cloud());

@@ -175,7 +175,6 @@ class CommandsIT extends CommandsFixture {
     }
 
     @Test
-    @LongRun
     void getFollowsChangesAndBashCompletesNames() {
         create("--skip-checks");
         Command launcher = Command.of(ControllerProcess.launcher().toString())

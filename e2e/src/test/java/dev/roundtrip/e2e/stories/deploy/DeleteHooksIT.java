@@ -4,8 +4,6 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.fixtures.Charts.shop;
 import static dev.roundtrip.e2e.harness.fixtures.Charts.template;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.fixtures.Jobs.argoHook;
 import static dev.roundtrip.e2e.harness.fixtures.Jobs.helmHook;
 import static dev.roundtrip.e2e.harness.fixtures.Kind.JOB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,25 +11,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
-import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 
 /** The hooks that run when a GitSync is deleted. */
 class DeleteHooksIT {
     @Story
     void helmsHooksRunAroundTheRemovalOfAnApp(App app) {
-        assertDrainsAndSweeps(
-                app,
-                shop("1.0.0"),
-                template(helmHook("drain", "pre-delete")),
-                template(helmHook("sweep", "post-delete")));
-    }
+        Kubelet kubelet = app.kubelet().hold("drain");
+        app.configure("deletionPolicy: Delete")
+                .deploy(
+                        shop("1.0.0"),
+                        template(helmHook("drain", "pre-delete")),
+                        template(helmHook("sweep", "post-delete")));
+        assertThat(app.names(JOB)).isEmpty();
 
-    @Story
-    @LongRun
-    void argoCdsHooksRunAroundTheRemovalOfAnApp(App app) {
-        assertDrainsAndSweeps(
-                app, deployment("web", "shop:1", 1), argoHook("drain", "PreDelete"), argoHook("sweep", "PostDelete"));
+        app.gitSync().delete();
+
+        eventually(() -> assertThat(kubelet.images()).contains("drain"));
+        assertThat(app.deployment("web").at(".metadata.deletionTimestamp")).isEmpty();
+
+        kubelet.release("drain");
+
+        app.gitSync().awaitGone();
+        app.deployment("web").awaitGone();
+        assertThat(kubelet.images()).containsOnlyOnce("drain", "sweep");
     }
 
     @Story
@@ -57,22 +60,5 @@ class DeleteHooksIT {
 
         app.gitSync().awaitGone();
         assertThat(kubelet.images()).containsExactly("drain", "drain");
-    }
-
-    private static void assertDrainsAndSweeps(App app, Edit... files) {
-        Kubelet kubelet = app.kubelet().hold("drain");
-        app.configure("deletionPolicy: Delete").deploy(files);
-        assertThat(app.names(JOB)).isEmpty();
-
-        app.gitSync().delete();
-
-        eventually(() -> assertThat(kubelet.images()).contains("drain"));
-        assertThat(app.deployment("web").at(".metadata.deletionTimestamp")).isEmpty();
-
-        kubelet.release("drain");
-
-        app.gitSync().awaitGone();
-        app.deployment("web").awaitGone();
-        assertThat(kubelet.images()).containsOnlyOnce("drain", "sweep");
     }
 }

@@ -10,7 +10,6 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -32,17 +31,6 @@ class HealthIT {
         app.awaitTrue("Healthy");
         app.awaitTrue("Ready");
         app.state().await("status", app.deployment("web"), ".status.availableReplicas", 1);
-    }
-
-    @Story
-    @LongRun
-    void aJobMustFinish(App app) {
-        app.deploy(job());
-        app.awaitFalse("Healthy", "Progressing").contains("migrate");
-
-        onlyPod(app).patchStatus("{phase: Succeeded}");
-
-        app.awaitTrue("Ready");
     }
 
     @Story

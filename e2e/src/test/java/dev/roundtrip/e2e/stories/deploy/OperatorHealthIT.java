@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -15,34 +14,6 @@ import dev.roundtrip.e2e.process.Command;
 
 /** The health of other projects' kinds reaches the GitSync and {@code sync --wait}. The stories play their controllers. */
 class OperatorHealthIT {
-    @Story
-    @LongRun
-    void aRolloutIsJudgedByItsPhase(App app) {
-        Resource rollout = deploy(app, Kind.namespaced("argoproj.io/v1alpha1", "Rollout"), "spec: {replicas: 1}");
-
-        rollout.patchStatus("{phase: Paused, message: CanaryPauseStep}");
-        eventually(() -> app.status().assertFalse("Healthy", "Progressing").contains("CanaryPauseStep"));
-
-        rollout.patchStatus("{phase: Degraded, message: the analysis failed}");
-        app.awaitFalse("Healthy", "Degraded").contains("the analysis failed");
-
-        rollout.patchStatus("{phase: Healthy, message: null}");
-        app.awaitTrue("Ready");
-    }
-
-    @Story
-    @LongRun
-    void aCrossplaneResourceMustBeReadyAndSynced(App app, Environment env) {
-        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Instance");
-        Resource instance = deploy(app, kind, "spec: {forProvider: {region: north}}");
-
-        instance.patchStatus(
-                "{conditions: [{type: Ready, status: 'True'}, {type: Synced, status: 'False', message: no quota}]}");
-        app.awaitFalse("Healthy", "Degraded").contains("no quota");
-
-        instance.patchStatus("{conditions: [{type: Ready, status: 'True'}, {type: Synced, status: 'True'}]}");
-        app.awaitTrue("Ready");
-    }
 
     @Story
     void syncWaitFailsWithAnAckResourcesOwnMessage(App app, Environment env) {

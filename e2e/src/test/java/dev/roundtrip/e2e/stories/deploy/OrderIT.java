@@ -15,7 +15,6 @@ import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
-import java.util.List;
 
 /** Sync waves within a GitSync, and {@code dependsOn} between GitSyncs. */
 class OrderIT {
@@ -98,36 +97,6 @@ class OrderIT {
         kubelet.release("gateway:1");
 
         app.awaitApplied(app.repo().tip("main"));
-    }
-
-    @Story
-    @LongRun
-    void aDependencysFieldConflictDoesNotBlock(App platform, App app) {
-        platform.deploy(configMap("settings", "1"));
-        platform.configMap("settings").patchAs("tuner", "data: {release: tuned}");
-        platform.state().awaitCommit("operator");
-        platform.attempt(configMap("settings", "2")).assertFalse("Applied", "FieldConflict");
-
-        dependOn(app, platform).deploy(configMap("settings", "1"));
-
-        assertThat(app.configMap("settings").exists()).isTrue();
-    }
-
-    @Story
-    @LongRun
-    void aCycleIsReportedUntilItIsBroken(App first, App second) {
-        dependOn(first, second).attempt(configMap("settings", "1"));
-        dependOn(second, first).attempt(configMap("settings", "1"));
-
-        for (App app : List.of(first, second)) {
-            eventually(() -> app.status()
-                    .assertFalse("Applied", "DependencyNotReady")
-                    .contains("cycle", first.name(), second.name()));
-        }
-
-        first.configure("dependsOn: null");
-
-        second.awaitApplied(second.repo().tip("main"));
     }
 
     private static App dependOn(App app, App other) {

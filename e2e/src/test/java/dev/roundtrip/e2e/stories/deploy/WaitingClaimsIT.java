@@ -8,14 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
 
 /** Claims whose StorageClass binds them only once a Pod uses them. */
-@LongRun
 class WaitingClaimsIT {
     private static final Kind STORAGE_CLASS = new Kind("storage.k8s.io/v1", "StorageClass", "storageclasses", false);
     private static final String WAVE = "argocd.argoproj.io/sync-wave";

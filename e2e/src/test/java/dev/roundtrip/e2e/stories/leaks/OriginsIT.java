@@ -93,7 +93,6 @@ class OriginsIT {
     }
 
     @Story
-    @LongRun
     void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Environment env) {
         App near = env.sibling(giver).configure("source: {path: near}");
         App far = env.sibling(giver).configure("source: {path: far}");

@@ -28,7 +28,6 @@ import java.util.List;
 import java.util.Set;
 
 /** How a command tells whether a controller is serving a GitSync. */
-@LongRun
 class HeartbeatIT {
     private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
 
@@ -73,6 +72,7 @@ class HeartbeatIT {
     }
 
     @SoloStory
+    @LongRun
     void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Environment env) {
         ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);
@@ -93,6 +93,7 @@ class HeartbeatIT {
     }
 
     @Story
+    @LongRun
     void aFailOverShowsNoGap(App app, Environment env) {
         ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);

@@ -86,7 +86,6 @@ class AdoptionIT {
     }
 
     @Story
-    @LongRun
     void fromArgoCd(App app, Environment env) {
         env.kubectl()
                 .reading(WEB.annotated("argocd.argoproj.io/tracking-id", "shop").yaml())

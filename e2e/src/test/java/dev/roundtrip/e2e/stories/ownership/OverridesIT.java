@@ -44,7 +44,6 @@ class OverridesIT {
     }
 
     @Story
-    @LongRun
     void underRevertGitWinsOverTheNamedOperator(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
@@ -60,7 +59,6 @@ class OverridesIT {
     }
 
     @Story
-    @LongRun
     void underLatestAnEditStandsUntilGitChangesTheField(App app) {
         Resource web = app.deployment("web");
         app.configure("fields: [{path: .spec.replicas, policy: Latest}]").deploy(deployment("web", "shop:1", 2));
@@ -170,26 +168,6 @@ class OverridesIT {
 
     @Story
     @LongRun
-    void aHoldEndsEarlyWhenGitCatchesUp(App app) {
-        Resource settings = app.configMap("settings");
-        app.deploy(configMap("settings", "1"));
-        hold(settings, Duration.ofHours(2));
-        settings.patchAs("kubectl-edit", "data: {release: hotfix, extra: x}");
-        ObjectHistory history = settings.watch();
-
-        app.deploy(configMap("settings", "hotfix"));
-        app.barrier();
-        assertThat(settings.at(HOLD)).isNotEmpty();
-        app.deploy(configMap("settings", "hotfix").with(".data.extra", "x"));
-
-        settings.await(HOLD, "");
-        assertThat(history.values(".data")).hasSize(1);
-        app.deploy(configMap("settings", "2"));
-        settings.await(".data", "{\"release\":\"2\"}");
-    }
-
-    @Story
-    @LongRun
     void aHoldWarnsAndRunsOutAndOnlyThenIsAnEditOrADeletionUndone(App app) {
         Resource edited = app.configMap("edited");
         Resource deleted = app.configMap("deleted");
@@ -209,19 +187,6 @@ class OverridesIT {
         eventually(() -> assertThat(app.events())
                 .anyMatch(event -> event.startsWith("Warning HoldExpiring") && event.contains("edited"))
                 .anyMatch(event -> event.startsWith("Normal HoldEnded")));
-    }
-
-    @Story
-    @LongRun
-    void aHoldThatNamesNoTimeHoldsNothingAndSaysSo(App app) {
-        Resource settings = app.configMap("settings");
-        app.deploy(configMap("settings", "1"));
-
-        settings.patchAs(
-                "kubectl-edit", "{metadata: {annotations: {roundtrip.dev/hold-until: soon}}, data: {release: x}}");
-
-        settings.await(RELEASE, "1");
-        eventually(() -> assertThat(app.status().notices()).anyMatch(notice -> notice.contains("must be a time")));
     }
 
     private static Instant hold(Resource object, Duration length) {

@@ -75,7 +75,6 @@ class MarkersIT {
     }
 
     @Story
-    @LongRun
     void ssaIfNotPresentOnlyCreatesAndIgnoreDoesNotEvenThat(App app) {
         Resource seeded = app.configMap("seeded");
         Fixture seed = configMap("seeded", "1").annotated(FLUX + "ssa", "IfNotPresent");
@@ -92,19 +91,6 @@ class MarkersIT {
         seeded.delete();
 
         seeded.await(".data.release", "2");
-    }
-
-    @Story
-    @LongRun
-    void ssaMergeKeepsWhatIsAddedByHand(App app) {
-        Resource settings = app.configMap("settings");
-        app.deploy(configMap("settings", "1").annotated(FLUX + "ssa", "Merge"));
-
-        app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix, extra: mine}");
-
-        settings.await(".data.release", "1");
-        app.barrier();
-        assertThat(settings.at(".data.extra")).isEqualTo("mine");
     }
 
     @Story

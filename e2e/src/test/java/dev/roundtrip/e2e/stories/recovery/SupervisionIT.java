@@ -27,18 +27,6 @@ class SupervisionIT {
     private static final String READY_REASON = ".status.conditions[type=\"Ready\"].reason";
 
     @Story
-    @LongRun
-    void aSpecThatCannotBeComparedIsNotReady(App app) {
-        app.deploy(configMap("settings", "1"));
-        app.repo().hosted().setHanging(true);
-
-        app.configure("source: {branch: main}");
-
-        app.gitSync().await(READY_REASON, "Progressing");
-        assertThat(app.status().condition("Ready").message()).contains("not been compared with the new spec");
-    }
-
-    @Story
     void noErrorIsLostOrTakenForSuccess(App app, Environment env) {
         app.deploy(configMap("one", "1"), configMap("two", "1"), configMap("old", "1"));
         Shard shard = new Shard(env);

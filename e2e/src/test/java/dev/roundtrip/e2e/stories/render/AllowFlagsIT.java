@@ -7,7 +7,6 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.SimpleFileServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.replicas.Shard;
@@ -17,7 +16,6 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 
 /** What a controller refuses unless it was started with a flag. */
-@LongRun
 class AllowFlagsIT {
     @Story
     void aLocalRepositoryAndARemoteFileAreDeployedOnlyWhereAllowed(App app, Environment env) throws IOException {

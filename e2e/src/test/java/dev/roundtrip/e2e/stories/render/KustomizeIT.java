@@ -15,7 +15,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -50,7 +49,6 @@ class KustomizeIT {
     }
 
     @Story
-    @LongRun
     void theSpecPatchesPlainFiles(App app) {
         app.configure("""
                         source: {path: app}

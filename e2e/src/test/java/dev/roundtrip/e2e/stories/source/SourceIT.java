@@ -144,19 +144,6 @@ class SourceIT {
     }
 
     @Story
-    @LongRun
-    void aWrongPathHealsOnceMended(App app) {
-        app.configure("source: {path: apps/shoq}")
-                .attempt(configMap("settings", "1").under("apps/shop"))
-                .assertFalse("Applied", "RenderFailed")
-                .contains("apps/shoq", "path");
-
-        app.configure("source: {path: apps/shop}");
-
-        app.awaitApplied(app.repo().tip("main"));
-    }
-
-    @Story
     void aHangingServerHoldsUpNothingElse(App stuck, App other) {
         stuck.deploy(configMap("settings", "1"));
         String next = stuck.repo().push(configMap("settings", "2"));

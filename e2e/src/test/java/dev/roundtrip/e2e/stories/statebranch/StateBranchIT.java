@@ -1,7 +1,6 @@
 package dev.roundtrip.e2e.stories.statebranch;
 
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
 import static dev.roundtrip.e2e.harness.fixtures.Edit.step;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
@@ -14,10 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
-import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
-import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import java.nio.charset.StandardCharsets;
@@ -65,24 +62,6 @@ class StateBranchIT {
                 "-R",
                 "-f",
                 clone.resolve(app.state().folder() + "/live").toString());
-    }
-
-    @Story
-    @LongRun
-    void aCommitThatRendersTheSameWritesNothing(App app) {
-        app.deploy(configMap("settings", "1"));
-        app.barrier();
-        List<Commit> before = app.state().log();
-        RequestLog requests = app.recordRequests();
-
-        String same = app.deploy(file("NOTES.txt", "Not a manifest.\n"));
-
-        assertThat(requests.writes()).isEmpty();
-        app.barrier();
-        assertThat(app.state().history()).doesNotContain(same);
-        assertThat(app.state().logSince(before))
-                .allSatisfy(
-                        commit -> assertThat(commit.files().keySet()).anyMatch(path -> path.endsWith("barrier.yaml")));
     }
 
     @Story

@@ -143,7 +143,6 @@ class StateSettingsIT {
     }
 
     @Story
-    @LongRun
     void recordingStopsWhenSwitchedOffAndCatchesUpWhenSwitchedOn(App app) {
         app.deploy(configMap("settings", "1"), configMap("legacy", "1"));
         app.barrier();
