@@ -89,7 +89,7 @@ class FailoverIT {
                 .element(2)
                 .isEqualTo("");
         app.sync();
-        eventually(() -> assertThat(one.log()).contains("are dropped, since another controller"));
+        eventually(() -> assertThat(one.log()).contains("Dropped the queued commits", "because another controller"));
 
         // A pause, during which there is something for the paused leader to undo and record.
         two.restart();
