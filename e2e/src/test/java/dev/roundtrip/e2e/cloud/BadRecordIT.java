@@ -223,7 +223,6 @@ class BadRecordIT {
     }
 
     @SoloStory
-    @LongRun
     void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Environment env) throws IOException {
         Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Disk");
         List<Fixture> disks = IntStream.range(0, 300)

@@ -109,8 +109,7 @@ public final class RestoreStep {
                     .map(DesiredObject::key)
                     .filter(key -> inventory
                             .find(key)
-                            .map(ManagedObject::appliedUid)
-                            .orElse("")
+                            .filter(RestoreStep::hasSavedWrite)
                             .isEmpty())
                     .toList());
             unwritten.forEach(key -> ObjectRestore.of(record, key).ifPresent(found -> restores.put(key, found)));
@@ -168,6 +167,16 @@ public final class RestoreStep {
             throw new Refusal(e.text() + ". It was given the kept fields of " + restore.file()
                     + ": if one of those is the cause, fix it under changes/ on the state branch");
         }
+    }
+
+    /**
+     * After a crash, an object that the restore created has its UID back at once. But its kept fields are known only if
+     * the result of that write was saved, and otherwise must come from the record again.
+     */
+    private static boolean hasSavedWrite(ManagedObject object) {
+        return !object.appliedUid().isEmpty()
+                && object.state() != null
+                && object.state().applied();
     }
 
     private Optional<String> reasonToWait(DesiredObject wanted, boolean cloud) {
