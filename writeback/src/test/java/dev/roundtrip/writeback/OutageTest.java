@@ -46,7 +46,7 @@ class OutageTest extends StateBranchFixture {
         awaitRecorded();
     }
 
-    private List<Path> spooled() throws IOException {
+    private List<Path> queueFiles() throws IOException {
         try (Stream<Path> files = Files.walk(temp.resolve("data/state-queue"))) {
             return files.filter(Files::isRegularFile).sorted().toList();
         }
@@ -72,14 +72,14 @@ class OutageTest extends StateBranchFixture {
         for (int replicas = 2; replicas < 42; replicas++) {
             folder.record(scale(Cause.MANUAL, "kubectl", "web", replicas, replicas + 1));
         }
-        eventually(() -> assertThat(spooled())
+        eventually(() -> assertThat(queueFiles())
                 .as("the head, and each commit")
                 .hasSize(folder.lag().commits() + 1)
                 .hasSizeGreaterThan(40));
 
         folder.record(scale(Cause.MANUAL, "kubectl", "web", 42, 43));
 
-        eventually(() -> assertThat(spooled()).hasSize(folder.lag().commits() + 1));
+        eventually(() -> assertThat(queueFiles()).hasSize(folder.lag().commits() + 1));
     }
 
     @Test
@@ -91,7 +91,7 @@ class OutageTest extends StateBranchFixture {
         stop();
 
         assertThat(server.log()).containsExactly(DEPLOYED, MANUAL, UNDO);
-        assertThat(spooled()).isEmpty();
+        assertThat(queueFiles()).isEmpty();
     }
 
     @Test
@@ -133,7 +133,7 @@ class OutageTest extends StateBranchFixture {
 
         // The refused push left its commits on the server, so moving the branch is all that was missing.
         Files.delete(lock);
-        String head = Json.text(Json.parse(Files.readAllBytes(spooled().getLast())), "attempt", "head");
+        String head = Json.text(Json.parse(Files.readAllBytes(queueFiles().getLast())), "attempt", "head");
         server.git("update-ref", "refs/heads/state", head);
         server.commit(Map.of("notes.md", "later"));
         open();
@@ -147,7 +147,7 @@ class OutageTest extends StateBranchFixture {
     void aDamagedQueueLosesOnlyHistory() throws IOException {
         queued();
         restart("data");
-        Path undo = spooled().get(spooled().size() - 2);
+        Path undo = queueFiles().get(queueFiles().size() - 2);
         byte[] bytes = Files.readAllBytes(undo);
         bytes[bytes.length - 6] ^= 1;
         Files.write(undo, bytes);

@@ -9,6 +9,8 @@ import dev.roundtrip.controller.sync.deploy.DeployScheduler;
 import dev.roundtrip.controller.sync.deploy.SourceFollower;
 import dev.roundtrip.controller.sync.drift.DriftReverter;
 import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.ReadyGuard;
+import dev.roundtrip.controller.sync.state.SyncConditions;
 import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
@@ -33,6 +35,8 @@ final class SyncLifecycle implements SyncListener {
     private final SyncContext context;
     private final CheckpointState checkpoint;
     private final SyncStatus status;
+    private final SyncConditions conditions;
+    private final ReadyGuard readyGuard;
     private final SpecConnections connections;
     private final SourceFollower source;
     private final InitialRead initialRead;
@@ -49,6 +53,8 @@ final class SyncLifecycle implements SyncListener {
             SyncContext context,
             CheckpointState checkpoint,
             SyncStatus status,
+            SyncConditions conditions,
+            ReadyGuard readyGuard,
             SpecConnections connections,
             SourceFollower source,
             InitialRead initialRead,
@@ -60,6 +66,8 @@ final class SyncLifecycle implements SyncListener {
         this.context = context;
         this.checkpoint = checkpoint;
         this.status = status;
+        this.conditions = conditions;
+        this.readyGuard = readyGuard;
         this.connections = connections;
         this.source = source;
         this.initialRead = initialRead;
@@ -138,11 +146,11 @@ final class SyncLifecycle implements SyncListener {
 
     private void configure(GitSync sync) {
         List<String> errors = sync.spec().validationErrors();
-        status.conditions().readyGuard().specChanged(sync.generation(), sync.deleting());
+        readyGuard.specChanged(sync.generation(), sync.deleting());
         // The deletion policy decides whether the GitSync owns the checkpoint's Secrets.
         context.publish(new SyncEvent.CheckpointChanged());
         String message = String.join("; ", errors) + ". Nothing is applied or undone until this is fixed";
-        status.conditions().setBlocked(errors.isEmpty() ? null : Outcome.failed(Reason.INVALID_SPEC, message));
+        conditions.setBlocked(errors.isEmpty() ? null : Outcome.failed(Reason.INVALID_SPEC, message));
         // Deploying resumes once the Secrets that the new spec names have been read.
         setActive(false);
         if (errors.isEmpty()) {

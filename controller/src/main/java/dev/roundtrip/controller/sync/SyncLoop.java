@@ -14,6 +14,7 @@ import dev.roundtrip.controller.sync.state.DeployProgress;
 import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
 import dev.roundtrip.controller.sync.state.ObjectWatch;
+import dev.roundtrip.controller.sync.state.ReadyGuard;
 import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
@@ -36,6 +37,7 @@ public final class SyncLoop {
     private final DeployProgress progress;
     private final CheckpointWriter checkpointWriter;
     private final SyncStatus status;
+    private final ReadyGuard readyGuard;
     private final SourceFollower source;
     private final List<Runnable> connections;
     private final List<Runnable> workerResources;
@@ -54,6 +56,7 @@ public final class SyncLoop {
             DeployProgress progress,
             CheckpointWriter checkpointWriter,
             SyncStatus status,
+            ReadyGuard readyGuard,
             SourceFollower source,
             List<Runnable> connections,
             List<Runnable> workerResources) {
@@ -65,6 +68,7 @@ public final class SyncLoop {
         this.progress = progress;
         this.checkpointWriter = checkpointWriter;
         this.status = status;
+        this.readyGuard = readyGuard;
         this.source = source;
         this.connections = connections;
         this.workerResources = workerResources;
@@ -114,7 +118,7 @@ public final class SyncLoop {
     /** @param message the empty string once the loop makes progress again */
     public void setStuck(String message) {
         mailbox.post(() -> {
-            status.conditions().readyGuard().setStuck(message);
+            readyGuard.setStuck(message);
             context.publish(new SyncEvent.StatusOutdated());
         });
     }

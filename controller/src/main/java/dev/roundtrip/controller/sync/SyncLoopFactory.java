@@ -140,6 +140,7 @@ public record SyncLoopFactory(
         var progress = new DeployProgress(context, checkpoint, history);
         var approvals = new ApprovalRequests(context, checkpoint, digestKey);
         var conditions = new SyncConditions(context);
+        var readyGuard = conditions.readyGuard();
         var status =
                 new SyncStatus(context, home.settings(), heartbeat, conditions, checkpoint, history, approvals, holds);
         var saver = new CheckpointWriter(
@@ -163,14 +164,7 @@ public record SyncLoopFactory(
                 staleCheckpoint);
         var autoscalerWatcher = new AutoscalerWatcher(context, cluster, inventory, autoscalers);
         var watcher = new ObjectWatcher(
-                context,
-                cluster,
-                inventory,
-                changes,
-                autoscalerWatcher,
-                storageClasses,
-                quarantine,
-                conditions.readyGuard());
+                context, cluster, inventory, changes, autoscalerWatcher, storageClasses, quarantine, readyGuard);
         var children = new ChildTracker(context, cluster, inventory, managers);
         var references = new ReferenceWatcher(context, home);
 
@@ -249,15 +243,17 @@ public record SyncLoopFactory(
         var gates = DeployGate.all(new SuspendGate(), dependencyGate);
         var pipeline = new DeployPipeline(
                 context, saver, renderStep, dependencyGate, attributor, publisher, planStep, gates, runner, conclusion);
-        var deploys = new DeployScheduler(context, inventory, checkpoint, progress, status, approvals, pipeline::run);
-        var source = new SourceFollower(context, cluster.name(), sources, owners, checkpoint, status, deploys);
+        var deploys = new DeployScheduler(
+                context, inventory, checkpoint, progress, status, conditions, readyGuard, approvals, pipeline::run);
+        var source =
+                new SourceFollower(context, cluster.name(), sources, owners, checkpoint, status, conditions, deploys);
 
         // Reporting: the status and the Git host.
         var reporter = new ObjectReporter(
                 context, cluster, inventory, holds, pruneChecks, quarantine, watcher, fights, children);
         var commitStatuses = new CommitStatusReporter(context, cluster.name(), outbox, status, reporter, folder);
-        var statusWriter =
-                new StatusWriter(context, home.statusApi(sync), dependencies, status, reporter, commitStatuses, folder);
+        var statusWriter = new StatusWriter(
+                context, home.statusApi(sync), dependencies, status, conditions, reporter, commitStatuses, folder);
 
         // The loop's life, from start to deletion.
         var started = new CountDownLatch(1);
@@ -275,14 +271,16 @@ public record SyncLoopFactory(
                 secrets,
                 parents);
         var uninstall = new Uninstall(context, owners, inventory, checkpoint, progress, adoption, hooks, pruner);
-        var teardown =
-                new Teardown(context, home, peers, events, inventory, progress, saver, status, stateBranch, uninstall);
+        var teardown = new Teardown(
+                context, home, peers, events, inventory, progress, saver, status, conditions, stateBranch, uninstall);
         var initialRead = new InitialRead(mailbox, inventory, resolver, watcher, children, folder, reporter);
         var requests = new UserRequests(context, status, holdManager, reclaims, deploys, connections, loader, changes);
         var lifecycle = new SyncLifecycle(
                 context,
                 checkpoint,
                 status,
+                conditions,
+                readyGuard,
                 connections,
                 source,
                 initialRead,
@@ -326,6 +324,7 @@ public record SyncLoopFactory(
                 progress,
                 saver,
                 status,
+                readyGuard,
                 source,
                 List.of(
                         references::close,

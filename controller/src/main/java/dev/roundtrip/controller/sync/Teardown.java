@@ -21,6 +21,7 @@ import dev.roundtrip.controller.sync.journal.StateBranchConnection;
 import dev.roundtrip.controller.sync.state.CheckpointWriter;
 import dev.roundtrip.controller.sync.state.DeployProgress;
 import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.SyncConditions;
 import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
@@ -46,6 +47,7 @@ final class Teardown implements SyncListener {
     private final DeployProgress progress;
     private final CheckpointWriter checkpointWriter;
     private final SyncStatus status;
+    private final SyncConditions conditions;
     private final StateBranchConnection stateBranch;
     private final Uninstall uninstall;
     private Instant began = Instant.EPOCH;
@@ -61,6 +63,7 @@ final class Teardown implements SyncListener {
             DeployProgress progress,
             CheckpointWriter checkpointWriter,
             SyncStatus status,
+            SyncConditions conditions,
             StateBranchConnection stateBranch,
             Uninstall uninstall) {
         this.context = context;
@@ -72,6 +75,7 @@ final class Teardown implements SyncListener {
         this.progress = progress;
         this.checkpointWriter = checkpointWriter;
         this.status = status;
+        this.conditions = conditions;
         this.stateBranch = stateBranch;
         this.uninstall = uninstall;
     }
@@ -110,11 +114,10 @@ final class Teardown implements SyncListener {
     }
 
     private void report(String obstacle) {
-        mailbox.call(() -> status.conditions()
-                .setBlocked(Outcome.failed(
-                        Reason.APPLY_FAILED,
-                        "The deletion of this GitSync is blocked: " + obstacle
-                                + ". To leave its objects, set spec.deletionPolicy: Orphan")));
+        mailbox.call(() -> conditions.setBlocked(Outcome.failed(
+                Reason.APPLY_FAILED,
+                "The deletion of this GitSync is blocked: " + obstacle
+                        + ". To leave its objects, set spec.deletionPolicy: Orphan")));
     }
 
     /** A dependant in another namespace may be anybody's, so it is waited for only until {@code spec.timeout}. */

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class CarriersTest {
     private static final Semaphore LOCK = new Semaphore(0);
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private static final class Slow {
         static {
@@ -29,13 +29,13 @@ class CarriersTest {
         List<Thread> waiting = Stream.generate(() -> Thread.startVirtualThread(() -> Slow.use()))
                 .limit(usual + 5)
                 .toList();
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .until(() -> LOCK.hasQueuedThreads() && scheduler.getMountedVirtualThreadCount() == usual);
         Thread.startVirtualThread(LOCK::release);
 
         try (Carriers _ = Carriers.watch()) {
-            await().atMost(PATIENCE).until(() -> waiting.stream().noneMatch(Thread::isAlive));
-            await().atMost(PATIENCE).until(() -> scheduler.getParallelism() == usual);
+            await().atMost(TIMEOUT).until(() -> waiting.stream().noneMatch(Thread::isAlive));
+            await().atMost(TIMEOUT).until(() -> scheduler.getParallelism() == usual);
         } finally {
             LOCK.release();
         }

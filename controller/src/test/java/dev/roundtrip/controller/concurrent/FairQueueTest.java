@@ -13,11 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FairQueueTest {
-    private static final Duration PATIENCE = Duration.ofNanos(10);
+    private static final Duration STALL_AFTER = Duration.ofNanos(10);
 
     /**
      * {@code a+3} adds three jobs of owner a, {@code a-} ends its oldest, {@code a!} withdraws its newest, and
-     * {@code stall} lets the patience run out. There are 6 usual slots, and 12 at most.
+     * {@code stall} lets the stall time pass. There are 6 usual slots, and 12 at most.
      */
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
@@ -37,7 +37,7 @@ class FairQueueTest {
             a withdrawn job never starts                    | a+6 b+1 b! a-                    | {a=5}
             """)
     void whoRuns(String rule, String steps, String expected) {
-        var run = new Run(new FairQueue.Limits(6, 12, PATIENCE));
+        var run = new Run(new FairQueue.Limits(6, 12, STALL_AFTER));
         Stream.of(steps.split(" ")).forEach(run::step);
         assertThat(run.counts()).hasToString(expected);
     }
@@ -45,7 +45,7 @@ class FairQueueTest {
     @ParameterizedTest
     @CsvSource({"6, true", "60, true", "60, false", "200, false"})
     void aNeighbourGetsItsTurnHoweverTheHangingOwnersArrive(int hanging, boolean oneByOne) {
-        var run = new Run(new FairQueue.Limits(48, 248, PATIENCE));
+        var run = new Run(new FairQueue.Limits(48, 248, STALL_AFTER));
         for (int i = 0; i < hanging; i++) {
             run.step("hanging" + i + "+24");
             if (oneByOne || i % 48 == 47) {
@@ -73,7 +73,7 @@ class FairQueueTest {
             String[] parts = step.split("[-+!]", -1);
             Predicate<Job> own = job -> job.owner().equals(parts[0]);
             if (step.equals("stall")) {
-                now += PATIENCE.toNanos();
+                now += STALL_AFTER.toNanos();
             } else if (step.endsWith("-")) {
                 Job oldest = running.stream().filter(own).findFirst().orElseThrow();
                 running.remove(oldest);

@@ -20,13 +20,13 @@ class AccountQueueTest {
 
     @Test
     void behindASlowRequestResultsGoFirstAndOnlyTheLatestOfEach() throws InterruptedException {
-        AccountQueue lane = new AccountQueue(new AccountRateLimiter(false));
-        lane.add(entry("shop", State.PENDING, firstAnswer));
-        lane.add(entry("blog", State.PENDING));
-        lane.add(entry("gone", State.FAILURE));
-        lane.add(entry("shop", State.FAILURE));
-        lane.add(entry("shop", State.SUCCESS));
-        lane.cancel("gone");
+        AccountQueue queue = new AccountQueue(new AccountRateLimiter(false));
+        queue.add(entry("shop", State.PENDING, firstAnswer));
+        queue.add(entry("blog", State.PENDING));
+        queue.add(entry("gone", State.FAILURE));
+        queue.add(entry("shop", State.FAILURE));
+        queue.add(entry("shop", State.SUCCESS));
+        queue.cancel("gone");
 
         firstAnswer.complete(Kind.FAILED);
 
@@ -36,27 +36,27 @@ class AccountQueueTest {
 
     @Test
     void aFailureIsTriedAgainBehindTheOthersAndARefusalIsNot() throws InterruptedException {
-        AccountQueue lane = new AccountQueue(new AccountRateLimiter(false));
-        lane.add(entry("shop", State.SUCCESS, firstAnswer));
-        lane.add(entry("blog", State.SUCCESS, CompletableFuture.completedFuture(Kind.REFUSED)));
+        AccountQueue queue = new AccountQueue(new AccountRateLimiter(false));
+        queue.add(entry("shop", State.SUCCESS, firstAnswer));
+        queue.add(entry("blog", State.SUCCESS, CompletableFuture.completedFuture(Kind.REFUSED)));
 
         firstAnswer.complete(Kind.FAILED);
 
         assertThat(List.of(sent.take(), sent.take(), sent.take(), sent.take()))
                 .containsExactly("shop success", "blog success", "shop success", "shop success");
-        lane.cancel("shop");
+        queue.cancel("shop");
     }
 
     @Test
     void theLastHalfOfAnHoursRequestsIsForResults() throws InterruptedException {
-        AccountRateLimiter pace = new AccountRateLimiter(true);
+        AccountRateLimiter limiter = new AccountRateLimiter(true);
         for (int i = 0; i < AccountRateLimiter.HOURLY / 2; i++) {
-            pace.onResult(new PostResult(Kind.POSTED, ""), Instant.now().minusSeconds(10));
+            limiter.onResult(new PostResult(Kind.POSTED, ""), Instant.now().minusSeconds(10));
         }
-        AccountQueue lane = new AccountQueue(pace);
+        AccountQueue queue = new AccountQueue(limiter);
 
-        lane.add(entry("shop", State.PENDING));
-        lane.add(entry("blog", State.SUCCESS));
+        queue.add(entry("shop", State.PENDING));
+        queue.add(entry("blog", State.SUCCESS));
 
         assertThat(sent.take()).isEqualTo("blog success");
     }

@@ -32,7 +32,7 @@ class CommitOutcomeTest {
             new | true  | False FieldConflict      | True Succeeded    | failure FieldConflict
             """)
     void aCommitAnswersOnlyForItsOwnDeploy(
-            String revision, boolean tried, String applied, String healthy, String said) {
+            String revision, boolean tried, String applied, String healthy, String expected) {
         ObjectNode status = Json.object().put("appliedRevision", revision);
         ArrayNode conditions = status.putArray("conditions");
         Map.of(
@@ -51,12 +51,12 @@ class CommitOutcomeTest {
                         .put("reason", words.split(" ", 2)[1]));
 
         assertThat(PostedStatuses.line("new", CommitOutcome.of("new", tried, GitSyncStatus.read(status))))
-                .isEqualTo("new " + said);
+                .isEqualTo("new " + expected);
     }
 
     @Test
     void anAppThatFlapsSaysEachThingOnce() {
-        PostedStatuses said = new PostedStatuses();
+        PostedStatuses posted = new PostedStatuses();
         CommitOutcome waiting = CommitOutcome.blockedBy(Outcome.failed(Reason.DEPENDENCY_NOT_READY, ""));
         Stream<CommitOutcome> news = Stream.of(
                         PENDING,
@@ -66,9 +66,9 @@ class CommitOutcomeTest {
                         failure(Reason.DEGRADED, "twice"),
                         SUCCESS,
                         failure(Reason.CONTESTED, "later"))
-                .filter(verdict -> {
-                    boolean isNews = said.shouldPost("abc", verdict);
-                    said.add("abc", verdict);
+                .filter(outcome -> {
+                    boolean isNews = posted.shouldPost("abc", outcome);
+                    posted.add("abc", outcome);
                     return isNews;
                 });
 
@@ -77,12 +77,12 @@ class CommitOutcomeTest {
 
     @Test
     void aRestartRemembersTheLastLine() {
-        PostedStatuses said = new PostedStatuses();
+        PostedStatuses posted = new PostedStatuses();
 
-        assertThat(said.restore("../x success Succeeded")).isEmpty();
-        assertThat(said.restore(PostedStatuses.line("abc", SUCCESS))).contains("abc");
-        assertThat(said.shouldPost("abc", PENDING)).isFalse();
-        assertThat(said.shouldPost("def", PENDING)).isTrue();
+        assertThat(posted.restore("../x success Succeeded")).isEmpty();
+        assertThat(posted.restore(PostedStatuses.line("abc", SUCCESS))).contains("abc");
+        assertThat(posted.shouldPost("abc", PENDING)).isFalse();
+        assertThat(posted.shouldPost("def", PENDING)).isTrue();
     }
 
     private static CommitOutcome failure(Reason reason, String message) {

@@ -157,12 +157,12 @@ class StatusApiTest {
         Credentials credentials = Credentials.fromSecret(secret.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, entry -> entry.getValue().getBytes(UTF_8))));
-        CommitOutcome verdict =
+        CommitOutcome outcome =
                 new CommitOutcome(CommitOutcome.State.FAILURE, "RenderFailed", "é\n\t😀 " + "x".repeat(200));
         try (Repositories repositories = new Repositories(folder, false)) {
             return new StatusApi(forge, repositories.login(new Remote(source, credentials)))
                     .post(new StatusPost(
-                            "abc", "roundtrip/shop", verdict, Optional.of("https://git.example/commit/def")));
+                            "abc", "roundtrip/shop", outcome, Optional.of("https://git.example/commit/def")));
         }
     }
 

@@ -45,7 +45,7 @@ Argo CD's Sync and Refresh buttons work, but an edit in its page is undone:
     - argocd-server: {operation: {sync: {revision: r}}, metadata: {annotations: {argocd.argoproj.io/refresh: hard}}, spec: {project: b}}
   live: {operation: {sync: {revision: r}}, metadata: {annotations: {argocd.argoproj.io/refresh: hard}}, spec: {project: a}}
   kept: [.operation.sync.revision by argocd-server, '.metadata.annotations["argocd.argoproj.io/refresh"] by argocd-server']
-an automatic sync makes Argo CD no rival, and does not come back once it is over:
+an automatic sync does not make Argo CD another deployer, and does not come back once it is over:
   apiVersion: argoproj.io/v1alpha1
   kind: Application
   steps:

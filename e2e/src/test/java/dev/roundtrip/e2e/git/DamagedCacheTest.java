@@ -49,13 +49,13 @@ class DamagedCacheTest extends ServedRepository {
         Path data = folder.resolve("data");
         try (Repositories others = new Repositories(folder.resolve("others"), false);
                 Repositories restarted = new Repositories(data, false)) {
-            BranchRepository rival = others.branch(remote(), "state");
+            BranchRepository otherClone = others.branch(remote(), "state");
             BranchRepository branch = repositories.branch(remote(), "state");
             write(branch, "own");
-            String tip = write(rival, "rival's");
+            String tip = write(otherClone, "theirs");
             branch.fetchTip();
             // A push whose answer was lost leaves the server's tip in the cache, with no ref to it.
-            rival.push(commit(rival, tip, "lost"), identity());
+            otherClone.push(commit(otherClone, tip, "lost"), identity());
             commit(branch, tip, "lost");
             commit(branch, tip, "rebuilt");
 
@@ -73,7 +73,7 @@ class DamagedCacheTest extends ServedRepository {
     void aWriterGetsPastOneScribbledFile(String ending) throws Exception {
         try (Repositories others = new Repositories(folder.resolve("others"), false);
                 Repositories restarted = new Repositories(folder.resolve("data"), false)) {
-            write(others.branch(remote(), "state"), "rival's");
+            write(others.branch(remote(), "state"), "theirs");
             write(repositories.branch(remote(), "state"), "own");
 
             scribble(files(folder.resolve("data")).stream()

@@ -10,12 +10,12 @@ import org.awaitility.core.ThrowingRunnable;
 /** Retries assertions. {@code -Droundtrip.patience=SECONDS} makes a failing story end sooner. */
 public final class Eventually {
     /** Longer than the controller's longest back-off, 30 s, with a margin for a loaded machine. */
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("roundtrip.patience", 60));
+    private static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("roundtrip.patience", 60));
 
     private Eventually() {}
 
     public static void eventually(ThrowingRunnable assertions) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()

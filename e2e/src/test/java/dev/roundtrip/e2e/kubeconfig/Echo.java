@@ -66,11 +66,11 @@ final class Echo implements AutoCloseable {
 
     private void answer(Socket client) throws IOException {
         List<String> head = head(client);
-        List<String> said = new ArrayList<>(List.of(head.getFirst().split("[ ?]", -1)[1]));
+        List<String> parts = new ArrayList<>(List.of(head.getFirst().split("[ ?]", -1)[1]));
         if (client instanceof SSLSocket tls && tls.getSession() instanceof ExtendedSSLSession session) {
-            session.getRequestedServerNames().forEach(name -> said.add("sni=" + ((SNIHostName) name).getAsciiName()));
+            session.getRequestedServerNames().forEach(name -> parts.add("sni=" + ((SNIHostName) name).getAsciiName()));
             try {
-                said.add(session.getPeerPrincipal().getName());
+                parts.add(session.getPeerPrincipal().getName());
             } catch (SSLPeerUnverifiedException _) {
                 // The client showed no certificate.
             }
@@ -80,17 +80,17 @@ final class Echo implements AutoCloseable {
                 .map(line -> line.split(": ", 2))
                 .map(header -> header[0].toLowerCase(Locale.ROOT).replace("impersonate-", "as-") + "=" + header[1])
                 .sorted()
-                .forEach(header -> said.add(header.replace("authorization=", "")));
-        String text = String.join(" ", said);
+                .forEach(header -> parts.add(header.replace("authorization=", "")));
+        String text = String.join(" ", parts);
         requests.add(text);
-        if (said.getFirst().equals("/moved")) {
+        if (parts.getFirst().equals("/moved")) {
             write(
                     client,
                     "HTTP/1.1 307 X\r\nConnection: close\r\nLocation: https://localhost:%d/echo\r\nContent-Length: 0\r\n\r\n"
                             .formatted(secure.getLocalPort()));
             return;
         }
-        String body = Json.print(Json.object().put("said", text));
+        String body = Json.print(Json.object().put("parts", text));
         write(
                 client,
                 "HTTP/1.1 %d X\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"

@@ -97,15 +97,15 @@ class KubeconfigTest {
             server: 'https://api.example:PORT', certificate-authority: ca.crt, proxy-url: 'https://ada:p@ss@SECURE' | token: t | /echo sni=api.example Bearer t
             server: 'https://api.example:PORT', certificate-authority: ca.crt, proxy-url: 'socks5://ada:p%40ss@SOCKS' | token: t | /echo sni=api.example Bearer t
             """)
-    void theServerSeesWhatItSeesOfKubectl(@Nullable String cluster, @Nullable String user, String said) {
+    void theServerSeesWhatItSeesOfKubectl(@Nullable String cluster, @Nullable String user, String expected) {
         Path file = kubeconfig(cluster, user);
 
         try (ApiServer api = ApiClients.connect(file)) {
-            assertThat(said(api)).isEqualTo(said).isEqualTo(saidByKubectl(file.toString()));
+            assertThat(echoTo(api)).isEqualTo(expected).isEqualTo(echoToKubectl(file.toString()));
             Path elsewhere = Folders.write(folder.resolve("elsewhere/" + file.getFileName()), api.kubeconfig());
-            assertThat(saidByKubectl(elsewhere.toString()))
+            assertThat(echoToKubectl(elsewhere.toString()))
                     .as("what Helm is given")
-                    .isEqualTo(said);
+                    .isEqualTo(expected);
         }
     }
 
@@ -165,14 +165,14 @@ class KubeconfigTest {
                         + " extensions: [{name: client.authentication.k8s.io/exec, extension: {audience: [a]}}]",
                 "exec: {apiVersion: V1beta1, command: bin/curious, provideClusterInfo: true,"
                         + " args: [V1beta1, 'a b', '$HOME', '', '\"`x`'], env: [{name: NOTES, value: " + notes + "}]}");
-        String said = saidByKubectl(file.toString());
+        String expected = echoToKubectl(file.toString());
         String given = Files.readString(notes);
         String info = Files.readString(Path.of(notes + ".json"));
         Files.delete(notes);
 
         try (ApiServer api = ApiClients.connect(file)) {
             assertThat(notes).as("loading runs nothing").doesNotExist();
-            assertThat(said(api)).isEqualTo(said).endsWith("Bearer right");
+            assertThat(echoTo(api)).isEqualTo(expected).endsWith("Bearer right");
         }
 
         assertThat(notes).hasContent(given);
@@ -191,13 +191,13 @@ class KubeconfigTest {
                 null, "exec: {apiVersion: V1, interactiveMode: Never, command: bin/queued, args: [" + queue + "]}");
 
         try (ApiServer api = ApiClients.connect(file)) {
-            assertThat(said(api)).isEqualTo("/echo Bearer first");
+            assertThat(echoTo(api)).isEqualTo("/echo Bearer first");
             Parallel.forEach(
                     IntStream.range(0, 8).boxed().toList(),
                     8,
-                    _ -> assertThat(said(api)).isEqualTo("/echo CN=ed"));
+                    _ -> assertThat(echoTo(api)).isEqualTo("/echo CN=ed"));
             Path forHelm = Folders.write(folder.resolve("elsewhere/helm"), api.kubeconfig());
-            assertThat(saidByKubectl(forHelm.toString())).isEqualTo("/echo CN=ed");
+            assertThat(echoToKubectl(forHelm.toString())).isEqualTo("/echo CN=ed");
         }
 
         assertThat(echo.requests).contains("/echo CN=rsa Bearer stale");
@@ -209,10 +209,10 @@ class KubeconfigTest {
         Path file = kubeconfig(null, "token: stale");
         try (ApiServer api = ApiClients.connect(file)) {
             Files.write(file, Files.readAllBytes(kubeconfig("server: 'https://localhost:PORT'", "token: others")));
-            assertThatThrownBy(() -> said(api)).hasMessageContaining("401");
+            assertThatThrownBy(() -> echoTo(api)).hasMessageContaining("401");
 
             Files.write(file, Files.readAllBytes(kubeconfig(null, "token: new")));
-            assertThat(said(api)).isEqualTo("/echo Bearer new");
+            assertThat(echoTo(api)).isEqualTo("/echo Bearer new");
         }
     }
 
@@ -229,7 +229,7 @@ class KubeconfigTest {
                 ("---\n" + yaml + "---\ncurrent-context: other\n").getBytes(UTF_8))) {
             Files.write(file, form);
             try (ApiServer api = ApiClients.connect(file)) {
-                assertThat(said(api)).isEqualTo("/echo Bearer t").isEqualTo(saidByKubectl(file.toString()));
+                assertThat(echoTo(api)).isEqualTo("/echo Bearer t").isEqualTo(echoToKubectl(file.toString()));
             }
         }
     }
@@ -243,7 +243,7 @@ class KubeconfigTest {
                 folder.resolve("missing") + "::" + first + ":" + kubeconfig(null, "token: t, as: ada") + ":" + last;
 
         try (ApiServer api = ApiServer.connect(access(Map.of("KUBECONFIG", list)))) {
-            assertThat(said(api)).isEqualTo("/echo Bearer nearby").isEqualTo(saidByKubectl(list));
+            assertThat(echoTo(api)).isEqualTo("/echo Bearer nearby").isEqualTo(echoToKubectl(list));
         }
     }
 
@@ -252,7 +252,7 @@ class KubeconfigTest {
         Path file = kubeconfig(
                 "server: 'https://127.0.0.1:PORT/k8s/clusters/c-1/', certificate-authority: ca.crt", "token: t");
         try (ApiServer api = ApiClients.connect(file)) {
-            assertThat(said(api)).isEqualTo("/k8s/clusters/c-1/echo Bearer t");
+            assertThat(echoTo(api)).isEqualTo("/k8s/clusters/c-1/echo Bearer t");
             assertThat(api.kubeconfig()).contains("/k8s/clusters/c-1");
         }
     }
@@ -269,18 +269,18 @@ class KubeconfigTest {
                 "KUBERNETES_SERVICE_PORT", String.valueOf(echo.secure.getLocalPort()));
 
         try (ApiServer api = ApiServer.connect(access(pod, account))) {
-            assertThatThrownBy(() -> said(api)).hasMessageContaining("401");
+            assertThatThrownBy(() -> echoTo(api)).hasMessageContaining("401");
             rotate(account, "first");
-            assertThat(said(api)).isEqualTo("/echo Bearer first");
+            assertThat(echoTo(api)).isEqualTo("/echo Bearer first");
             rotate(account, "second");
-            eventually(() -> assertThat(said(api)).isEqualTo("/echo Bearer second"));
+            eventually(() -> assertThat(echoTo(api)).isEqualTo("/echo Bearer second"));
             Path forHelm = Folders.write(account.resolve("elsewhere/helm"), api.kubeconfig());
-            assertThat(saidByKubectl(forHelm.toString())).isEqualTo("/echo Bearer second");
+            assertThat(echoToKubectl(forHelm.toString())).isEqualTo("/echo Bearer second");
         }
 
         Files.copy(folder.resolve("other-ca.crt"), account.resolve("ca.crt"), REPLACE_EXISTING);
         try (ApiServer api = ApiServer.connect(access(pod, account))) {
-            assertThatThrownBy(() -> said(api)).hasMessageContaining("not signed");
+            assertThatThrownBy(() -> echoTo(api)).hasMessageContaining("not signed");
         }
     }
 
@@ -294,7 +294,9 @@ class KubeconfigTest {
     void aRedirectTakesNoTokenToAnotherHost() {
         Path file = kubeconfig("server: 'https://127.0.0.1:PORT', insecure-skip-tls-verify: true", "token: t");
         try (ApiServer api = ApiClients.connect(file)) {
-            assertThat(Json.text(api.get("/moved"), "said")).startsWith("/echo").doesNotContain("Bearer");
+            assertThat(Json.text(api.get("/moved"), "expected"))
+                    .startsWith("/echo")
+                    .doesNotContain("Bearer");
         }
     }
 
@@ -309,10 +311,10 @@ class KubeconfigTest {
                 Parallel.forEach(
                         IntStream.range(0, 8).boxed().toList(),
                         8,
-                        _ -> assertThat(said(api)).isEqualTo("/echo Bearer " + issuer.latest()));
+                        _ -> assertThat(echoTo(api)).isEqualTo("/echo Bearer " + issuer.latest()));
             }
 
-            assertThat(saidByKubectl(file.toString())).isEqualTo("/echo Bearer " + issuer.latest());
+            assertThat(echoToKubectl(file.toString())).isEqualTo("/echo Bearer " + issuer.latest());
             assertThat(issuer.issued).hasSize(1);
             assertThat(file).content().contains("refresh-token: " + issuer.refreshToken());
             assertThat(Files.getPosixFilePermissions(file)).hasSize(2);
@@ -327,14 +329,16 @@ class KubeconfigTest {
             issuer.givesExpiredTokens = true;
             Path file = kubeconfig(null, issuer.user(folder.resolve("ca.crt"), ""));
             try (ApiServer api = ApiClients.connect(file)) {
-                assertThat(said(api)).endsWith(issuer.latest());
-                assertThat(saidByKubectl(file.toString())).endsWith(issuer.latest());
-                assertThat(said(api)).endsWith(issuer.latest());
+                assertThat(echoTo(api)).endsWith(issuer.latest());
+                assertThat(echoToKubectl(file.toString())).endsWith(issuer.latest());
+                assertThat(echoTo(api)).endsWith(issuer.latest());
 
                 Files.createFile(Path.of(file + ".lock"));
                 String locked = Files.readString(file);
-                assertThat(said(api)).endsWith(issuer.latest());
-                assertThat(said(api)).as("with tokens that could not be saved").endsWith(issuer.latest());
+                assertThat(echoTo(api)).endsWith(issuer.latest());
+                assertThat(echoTo(api))
+                        .as("with tokens that could not be saved")
+                        .endsWith(issuer.latest());
                 assertThat(file).hasContent(locked);
             }
         }
@@ -352,7 +356,9 @@ class KubeconfigTest {
             Path file = kubeconfig(
                     null, issuer.user(folder.resolve("ca.crt"), Issuer.EXPIRED).replace(good, bad));
             try (ApiServer api = ApiClients.connect(file)) {
-                assertThatThrownBy(() -> said(api)).hasMessageContaining(words).hasMessageNotContaining("hunter2");
+                assertThatThrownBy(() -> echoTo(api))
+                        .hasMessageContaining(words)
+                        .hasMessageNotContaining("hunter2");
             }
         }
     }
@@ -386,12 +392,12 @@ class KubeconfigTest {
                 .resolve("");
     }
 
-    private static String said(ApiServer api) {
-        return Json.text(api.get("/echo"), "said");
+    private static String echoTo(ApiServer api) {
+        return Json.text(api.get("/echo"), "expected");
     }
 
-    private static String saidByKubectl(String kubeconfigs) {
-        return Json.text(Json.parse(kubectl(kubeconfigs).run("/echo")), "said");
+    private static String echoToKubectl(String kubeconfigs) {
+        return Json.text(Json.parse(kubectl(kubeconfigs).run("/echo")), "expected");
     }
 
     private static Command kubectl(String kubeconfigs) {

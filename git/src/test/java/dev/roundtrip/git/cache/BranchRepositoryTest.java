@@ -38,7 +38,7 @@ class BranchRepositoryTest {
     private Repositories repositories;
     private Repositories others;
     private BranchRepository branch;
-    private BranchRepository rival;
+    private BranchRepository otherClone;
 
     @BeforeEach
     void open(@TempDir Path folder) throws Exception {
@@ -47,7 +47,7 @@ class BranchRepositoryTest {
         repositories = new Repositories(data, true);
         others = new Repositories(folder.resolve("others"), true);
         branch = repositories.branch(upstream.remote(), "state");
-        rival = others.branch(upstream.remote(), "state");
+        otherClone = others.branch(upstream.remote(), "state");
     }
 
     @AfterEach
@@ -83,7 +83,7 @@ class BranchRepositoryTest {
 
         String id = push(branch, null, write("a/b.yaml", "1"));
 
-        assertThat(rival.fetchTip()).contains(id);
+        assertThat(otherClone.fetchTip()).contains(id);
         assertThat(upstream.git("rev-parse", "state:a/b.yaml")).isEqualTo(BranchRepository.blobId("1".getBytes(UTF_8)));
         assertThat(branch.push(id, identity())).isEqualTo(new PushResult.Pushed());
     }
@@ -159,8 +159,8 @@ class BranchRepositoryTest {
     @Test
     void aPushThatLostIsBehindAndLandsOnTheNewTip() throws Exception {
         String base = push(branch, null, write("a", "1"));
-        rival.fetchTip();
-        String theirs = push(rival, base, write("theirs", "1"));
+        otherClone.fetchTip();
+        String theirs = push(otherClone, base, write("theirs", "1"));
 
         assertThat(branch.push(commit(branch, base, write("ours", "1")), identity()))
                 .isEqualTo(new PushResult.Behind());
@@ -186,12 +186,12 @@ class BranchRepositoryTest {
 
     @Test
     void historyListsOnlyWhatChangedAFolder() throws Exception {
-        String first = commit(rival, null, write("shop/a", "1"), write("shop2/a", "1"));
+        String first = commit(otherClone, null, write("shop/a", "1"), write("shop2/a", "1"));
         String tip = first;
         for (int i = 0; i < 3; i++) {
-            tip = commit(rival, tip, write("noise", "" + i));
+            tip = commit(otherClone, tip, write("noise", "" + i));
         }
-        tip = push(rival, tip, new FileEdit.Delete("shop/a"), write("shop/b", "1"), write("noise", ""));
+        tip = push(otherClone, tip, new FileEdit.Delete("shop/a"), write("shop/b", "1"), write("noise", ""));
         branch.fetchTip();
 
         assertThat(branch.history(tip, "shop", 1))
@@ -218,7 +218,7 @@ class BranchRepositoryTest {
 
     @Test
     void compactingKeepsUnpushedCommitsAndDropsAbandonedOnes() throws Exception {
-        push(rival, push(rival, null, write("a", "0")), write("a", "1"));
+        push(otherClone, push(otherClone, null, write("a", "0")), write("a", "1"));
         String tip = branch.fetchTip().orElseThrow();
         String abandoned = commit(branch, tip, write("a", "abandoned"));
         String queued = commit(branch, commit(branch, tip, write("a", "2")), write("a", "3"));

@@ -25,8 +25,8 @@ class RefusalTextTest {
             found enEtODFYay83 as base64                         | found *** as ***
             found pin=482913, or 482913                          | found *** or ***
             """)
-    void whatMayBeAQuotationIsHidden(String said, String shown) {
-        assertThat(RefusalText.censor(said, Set.of("refs/heads/state", "shop/live/web.yaml"), Stream.of(PUSHED)))
+    void whatMayBeAQuotationIsHidden(String message, String shown) {
+        assertThat(RefusalText.censor(message, Set.of("refs/heads/state", "shop/live/web.yaml"), Stream.of(PUSHED)))
                 .isEqualTo(shown);
     }
 

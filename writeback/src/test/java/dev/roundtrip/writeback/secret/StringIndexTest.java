@@ -15,18 +15,18 @@ class StringIndexTest {
     void itFindsWhatSearchingForEachStringWould(@ForAll long seed) {
         Random random = new Random(seed);
         String text = text(random, 300);
-        StringIndex<String> needles = new StringIndex<>();
+        StringIndex<String> index = new StringIndex<>();
         Set<String> expected = new HashSet<>();
         for (int count = random.nextInt(200); count > 0; count--) {
-            String needle = text(random, 1 + random.nextInt(9));
-            needles.add(needle, needle);
-            for (int at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + 1)) {
-                expected.add(at + " " + (at + needle.length()) + " " + needle);
+            String word = text(random, 1 + random.nextInt(9));
+            index.add(word, word);
+            for (int at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+                expected.add(at + " " + (at + word.length()) + " " + word);
             }
         }
 
         List<String> found = new ArrayList<>();
-        needles.findIn(text, (from, to, value) -> found.add(from + " " + to + " " + value));
+        index.findIn(text, (from, to, value) -> found.add(from + " " + to + " " + value));
 
         assertThat(found).hasSameSizeAs(expected);
         assertThat(Set.copyOf(found)).isEqualTo(expected);

@@ -17,6 +17,8 @@ import dev.roundtrip.controller.sync.state.ApprovalRequests;
 import dev.roundtrip.controller.sync.state.CheckpointState;
 import dev.roundtrip.controller.sync.state.DeployProgress;
 import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.ReadyGuard;
+import dev.roundtrip.controller.sync.state.SyncConditions;
 import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
@@ -38,6 +40,8 @@ public final class DeployScheduler implements SyncListener {
     private final CheckpointState checkpoint;
     private final DeployProgress progress;
     private final SyncStatus status;
+    private final SyncConditions conditions;
+    private final ReadyGuard readyGuard;
     private final ApprovalRequests approvals;
     private final Function<DeployRequest, DeployResult> pipeline;
     private final Mailbox.Timer retry;
@@ -72,6 +76,8 @@ public final class DeployScheduler implements SyncListener {
             CheckpointState checkpoint,
             DeployProgress progress,
             SyncStatus status,
+            SyncConditions conditions,
+            ReadyGuard readyGuard,
             ApprovalRequests approvals,
             Function<DeployRequest, DeployResult> pipeline) {
         this.context = context;
@@ -79,6 +85,8 @@ public final class DeployScheduler implements SyncListener {
         this.checkpoint = checkpoint;
         this.progress = progress;
         this.status = status;
+        this.conditions = conditions;
+        this.readyGuard = readyGuard;
         this.approvals = approvals;
         this.pipeline = pipeline;
         this.retry = context.mailbox().timer(this::trigger);
@@ -134,7 +142,7 @@ public final class DeployScheduler implements SyncListener {
                 || !source.revision().id().equals(snapshot.revision().id());
         source = snapshot;
         progress.setCurrent(snapshot.revision());
-        status.conditions().readyGuard().fetched(snapshot.revision().id());
+        readyGuard.fetched(snapshot.revision().id());
         changed |= moved;
         syncToken = token.isEmpty() ? syncToken : token;
         polled = true;
@@ -245,7 +253,7 @@ public final class DeployScheduler implements SyncListener {
                                 .map(failure -> "the new values are generated, and will be written once this is fixed: "
                                         + failure.message())
                                 .orElse("")));
-        status.conditions().setDeploying(false);
+        conditions.setDeploying(false);
         context.publish(new SyncEvent.DeployFinished(revision, result.outcome().filter(_ -> !interrupted)));
     }
 

@@ -15,6 +15,7 @@ import dev.roundtrip.controller.source.SourceProvider;
 import dev.roundtrip.controller.source.SourceSnapshot;
 import dev.roundtrip.controller.source.Specs;
 import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.SyncConditions;
 import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.git.GitException;
@@ -33,6 +34,7 @@ public final class SourceFollower implements SyncListener {
     private final OwnerRegistry owners;
     private final CheckpointState checkpoint;
     private final SyncStatus status;
+    private final SyncConditions conditions;
     private final DeployScheduler scheduler;
     private SourceProvider.@Nullable Address address;
     private volatile SourceProvider.@Nullable Subscription subscription;
@@ -50,6 +52,7 @@ public final class SourceFollower implements SyncListener {
             OwnerRegistry owners,
             CheckpointState checkpoint,
             SyncStatus status,
+            SyncConditions conditions,
             DeployScheduler scheduler) {
         this.context = context;
         this.clusterName = clusterName;
@@ -57,6 +60,7 @@ public final class SourceFollower implements SyncListener {
         this.owners = owners;
         this.checkpoint = checkpoint;
         this.status = status;
+        this.conditions = conditions;
         this.scheduler = scheduler;
     }
 
@@ -166,9 +170,8 @@ public final class SourceFollower implements SyncListener {
         switch (result) {
             case SourceProvider.Found(SourceSnapshot snapshot) -> {
                 found(snapshot.revision());
-                status.conditions()
-                        .fetched(Outcome.succeeded("Fetched "
-                                + Revision.shortId(snapshot.revision().id())));
+                conditions.fetched(Outcome.succeeded(
+                        "Fetched " + Revision.shortId(snapshot.revision().id())));
                 scheduler.fetched(snapshot, answered);
             }
             case SourceProvider.Unverified(Revision revision, String why) -> {
@@ -193,7 +196,7 @@ public final class SourceFollower implements SyncListener {
     }
 
     private void failed(Outcome why) {
-        status.conditions().fetched(why);
+        conditions.fetched(why);
         context.publish(new SyncEvent.RenderAttempted());
     }
 

@@ -34,6 +34,7 @@ public final class StatusWriter implements SyncListener {
     private final ApiServer api;
     private final Dependencies dependencies;
     private final SyncStatus status;
+    private final SyncConditions conditions;
     private final ObjectReporter objects;
     private final CommitStatusReporter commitStatuses;
     private final FolderWriter folder;
@@ -49,6 +50,7 @@ public final class StatusWriter implements SyncListener {
             ApiServer api,
             Dependencies dependencies,
             SyncStatus status,
+            SyncConditions conditions,
             ObjectReporter objects,
             CommitStatusReporter commitStatuses,
             FolderWriter folder) {
@@ -56,6 +58,7 @@ public final class StatusWriter implements SyncListener {
         this.api = api;
         this.dependencies = dependencies;
         this.status = status;
+        this.conditions = conditions;
         this.objects = objects;
         this.commitStatuses = commitStatuses;
         this.folder = folder;
@@ -65,7 +68,7 @@ public final class StatusWriter implements SyncListener {
     @Override
     public void onEvent(SyncEvent event) {
         if (event instanceof SyncEvent.StatusOutdated || event instanceof SyncEvent.ObjectUpdated) {
-            Instant due = lastBuilt.plus(status.conditions().isDeploying() ? SPACING_IN_DEPLOY : SPACING);
+            Instant due = lastBuilt.plus(conditions.isDeploying() ? SPACING_IN_DEPLOY : SPACING);
             timer.setIfIdle(Collections.max(List.of(SOON, Duration.between(context.now(), due))));
         } else if (event instanceof SyncEvent.DeployFinished) {
             write();

@@ -80,10 +80,6 @@ public final class SyncStatus {
         this.handover = written.handover();
     }
 
-    public SyncConditions conditions() {
-        return conditions;
-    }
-
     /** The status that the API server has. */
     public GitSyncStatus written() {
         return written;

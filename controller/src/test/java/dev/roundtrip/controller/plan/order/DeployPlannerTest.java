@@ -40,8 +40,8 @@ class DeployPlannerTest {
             disabled in Git does not update                  | reconcile: disabled | older          | RECORD
             disabled on the live object holds a change back  | ''                  | older disabled | DISABLED
             but does not matter without a change             | ''                  | same disabled  | UNCHANGED
-            another deployer is named for a change           | ''                  | older rival    | APPLY argocd
-            and not otherwise                                | ''                  | same rival     | UNCHANGED
+            another deployer is named for a change           | ''                  | older foreign  | APPLY argocd
+            and not otherwise                                | ''                  | same foreign   | UNCHANGED
             """)
     void actions(String rule, String marker, String live, String action) {
         Manifest wanted = Samples.manifest(
@@ -147,7 +147,7 @@ class DeployPlannerTest {
                 ? Samples.manifest(
                         "v1", "ConfigMap", "it", "metadata: {annotations: {" + FLUX + "reconcile: disabled}}")
                 : applied;
-        List<KeptField> kept = live.endsWith("rival")
+        List<KeptField> kept = live.endsWith("foreign")
                 ? List.of(new KeptField(FieldPath.of("data", "a"), "argocd", KeptField.Reason.RIVAL, Json.ABSENT))
                 : List.of();
         return new ObjectSnapshot(

@@ -44,7 +44,15 @@ class DeploySchedulerTest {
     private final BlockingQueue<DeployRequest> requests = new LinkedBlockingQueue<>();
     private final BlockingQueue<DeployResult> results = new LinkedBlockingQueue<>();
     private final DeployScheduler scheduler = new DeployScheduler(
-            loop.context, loop.inventory, loop.checkpoint, loop.progress, loop.status, loop.approvals, this::attempt);
+            loop.context,
+            loop.inventory,
+            loop.checkpoint,
+            loop.progress,
+            loop.status,
+            loop.conditions,
+            loop.conditions.readyGuard(),
+            loop.approvals,
+            this::attempt);
     private DeployRequest last;
     private WatchedObject job;
     private String acknowledged = "";
