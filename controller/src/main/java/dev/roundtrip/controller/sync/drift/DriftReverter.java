@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync.drift;
 
+import dev.roundtrip.controller.api.spec.StateSpec;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.target.RequestQueues;
 import dev.roundtrip.controller.concurrent.Mailbox;
@@ -128,8 +129,13 @@ public final class DriftReverter implements SyncListener {
         if (live != null && ObjectPlanner.wantsUndo(state, around)) {
             return RevertWriter.managersOf(ObjectPlanner.toUndo(state, around));
         }
-        // An object that has never been written is left to the deploy that is to create it.
+        // An object that has never been written is left to the deploy that is to create it. So is one that a restore
+        // created just before a crash, because only the record still has its cloud identifier.
+        boolean restoring = !state.applied()
+                && context.spec().state().takeover() == StateSpec.Takeover.RESTORE
+                && context.sync().status().appliedRevision().isEmpty();
         boolean restores = !exists
+                && !restoring
                 && object.standing() == ObjectCheckpoint.Standing.DECLARED
                 && !object.appliedUid().isEmpty()
                 && state.otherDeployer().isEmpty()
