@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
 import dev.roundtrip.controller.sync.TestLoop;
 import dev.roundtrip.controller.sync.WatchedObject;
 import dev.roundtrip.controller.sync.state.ManagedObject;
 import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.FieldPath;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
@@ -89,6 +91,20 @@ class DriftReverterTest {
         start("ConfigMap", "data: {a: git}, metadata: {annotations: {kustomize.toolkit.fluxcd.io/" + marker + "}}");
 
         assertThat(firstUndo(steps)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "takeover: {0}")
+    @CsvSource({"Restore, never", "Refuse, 0s: the object"})
+    void anObjectCreatedJustBeforeACrashIsLeftToARestoreThatIsUnderWay(String takeover, String expected) {
+        start("ConfigMap", "data: {a: git}");
+        loop.run(() -> {
+            ObjectState saved = object.managed.state();
+            object.managed.replan(
+                    new ObjectState(saved.uid(), saved.declared(), saved.seen(), List.of(), List.of(), false));
+        });
+
+        assertThat(firstUndo("spec state: {takeover: " + takeover + "}; delete"))
+                .isEqualTo(expected);
     }
 
     @Test

@@ -220,7 +220,8 @@ final class FaultInjector {
         checkReady();
         walks.inParallel(RandomWalk::takeStepsThatWillBeLost);
 
-        if (restores % 3 == 0) {
+        // The small disk goes with the process, and with it the file by which the next start would notice the restore.
+        if (restores % 3 == 0 && !data.isOnSmallDisk()) {
             controller.restartKeepingData(() -> env.cluster().restore(bump));
         } else {
             env.cluster().restore(bump);
