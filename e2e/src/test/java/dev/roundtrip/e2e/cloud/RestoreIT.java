@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -40,6 +41,7 @@ class RestoreIT {
     private final Cloud cloud = new Cloud();
 
     @SoloStory
+    @LongRun
     void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Environment env)
             throws IOException {
         Map<String, String> identifiers = runTheExample(shop, env);

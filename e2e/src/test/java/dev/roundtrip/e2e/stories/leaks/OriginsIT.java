@@ -93,6 +93,7 @@ class OriginsIT {
     }
 
     @Story
+    @LongRun
     void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Environment env) {
         App near = env.sibling(giver).configure("source: {path: near}");
         App far = env.sibling(giver).configure("source: {path: far}");

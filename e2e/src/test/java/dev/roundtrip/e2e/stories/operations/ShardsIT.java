@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -90,6 +91,7 @@ class ShardsIT {
     }
 
     @Story
+    @LongRun
     void aCommitMovesAnObjectToAnotherShardAndBack(App app, Environment env) {
         App other = env.sibling(app).configure("source: {path: other}");
         Fixture keys = secret("keys", "first", "from-git");

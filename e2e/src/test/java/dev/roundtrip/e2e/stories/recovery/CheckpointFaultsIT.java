@@ -65,6 +65,7 @@ class CheckpointFaultsIT {
     }
 
     @SoloStory
+    @LongRun
     void whileTheControllerIsDown(
             App outdated, App respecified, App collected, App withoutCheckpoint, Environment env) {
         App tenant = tenant(env);

@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.SimpleFileServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.replicas.Shard;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 /** What a controller refuses unless it was started with a flag. */
 class AllowFlagsIT {
     @Story
+    @LongRun
     void aLocalRepositoryAndARemoteFileAreDeployedOnlyWhereAllowed(App app, Environment env) throws IOException {
         app.attempt(file("kustomization.yaml", "resources: ['%s']".formatted(serve(env, configMap("shared", "1")))))
                 .assertFalse("Applied", "RenderFailed")
