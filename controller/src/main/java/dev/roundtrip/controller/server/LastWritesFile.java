@@ -8,6 +8,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +69,9 @@ final class LastWritesFile {
                         .put("uid", write.uid())
                         .put("version", write.version()));
         try {
-            Files.write(file, Json.bytes(writes));
+            // A kill in the middle of writing the file itself would leave it empty.
+            Path next = Files.write(file.resolveSibling(file.getFileName() + ".new"), Json.bytes(writes));
+            Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             LOG.debug("{} cannot be written: {}", file, e.toString());
         }
