@@ -2,6 +2,8 @@ package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonTrees;
+import dev.roundtrip.controller.plan.diff.ListIdentity;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldOwner;
@@ -13,6 +15,9 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.PathList;
 import dev.roundtrip.renderer.manifest.Step;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -54,13 +59,29 @@ public final class LostApplyRecovery {
         ObjectNode seen = state.seen().tree();
         ManagedFields managedFields = new ManagedFields(live);
         PathList<Drift> drift = PathList.of(state.drift(), Drift::path);
+        Map<FieldPath, Boolean> orders = new HashMap<>();
+        Predicate<FieldPath> inGitsOrder =
+                list -> orders.computeIfAbsent(list, _ -> !ListIdentity.reordered(list.get(next), list.get(live)));
         for (JsonChange change : Differ.diff(state.declared().tree(), next)) {
             FieldPath path = change.path();
             JsonNode was = path.get(seen);
             JsonNode is = path.get(live);
-            boolean shows = Json.same(is, change.after())
-                    || (was.isMissingNode() && is.isObject() && path.steps().getLast() instanceof Step.Item);
-            if (shows && !change.reorder() && !Json.same(was, is) && isOthers(path, managedFields)) {
+            if (change.reorder()) {
+                if (inGitsOrder.test(path) && ListIdentity.reordered(was, is)) {
+                    change.redo(declared);
+                    change.redo(seen);
+                }
+                continue;
+            }
+            boolean newItem =
+                    was.isMissingNode() && is.isObject() && path.steps().getLast() instanceof Step.Item;
+            boolean shows = newItem || (Json.same(is, change.after()) && !Json.same(was, is));
+            if (shows && isOthers(path, managedFields)) {
+                if (newItem) {
+                    // Appending the item would make its real position look like a reorder by the last writer.
+                    JsonTrees.copy(next, declared, path);
+                    JsonTrees.copy(inGitsOrder.test(path.parent()) ? live : next, seen, path);
+                }
                 change.redo(declared);
                 change.redo(seen);
                 drift.within(path).forEach(drift::remove);
