@@ -294,7 +294,7 @@ class KubeconfigTest {
     void aRedirectTakesNoTokenToAnotherHost() {
         Path file = kubeconfig("server: 'https://127.0.0.1:PORT', insecure-skip-tls-verify: true", "token: t");
         try (ApiServer api = ApiClients.connect(file)) {
-            assertThat(Json.text(api.get("/moved"), "expected"))
+            assertThat(Json.text(api.get("/moved"), "parts"))
                     .startsWith("/echo")
                     .doesNotContain("Bearer");
         }
@@ -393,11 +393,11 @@ class KubeconfigTest {
     }
 
     private static String echoTo(ApiServer api) {
-        return Json.text(api.get("/echo"), "expected");
+        return Json.text(api.get("/echo"), "parts");
     }
 
     private static String echoToKubectl(String kubeconfigs) {
-        return Json.text(Json.parse(kubectl(kubeconfigs).run("/echo")), "expected");
+        return Json.text(Json.parse(kubectl(kubeconfigs).run("/echo")), "parts");
     }
 
     private static Command kubectl(String kubeconfigs) {
